@@ -1,0 +1,55 @@
+"""One row of a quintuplet, and the labels that rows carry."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+Span = tuple[int, int]
+
+# The fit of the antecedent's filler, then that of the elliptical clause's:
+# typical, atypical, or a violation of the verb's selectional preferences.
+CONDITIONS = ("T-T", "T-AT", "AT-T", "AT-AT", "T-SP_v")
+ROLES = ("Agent", "Patient", "Instrument", "Location", "Time")
+MASK = "[MASK]"
+THEMATIC_FIT, WH_WORD = "thematic fit", "wh-word"
+
+
+class DataError(ValueError):
+    """Data is missing, damaged or malformed. The message gives the cause and the remedy."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """A sentence with its two fillers, its retrieval prompts and their targets."""
+
+    group: int
+    condition: str
+    sentence: str
+    construction: str
+    role: str
+    contrast: str  # what the elliptical fillers differ in: THEMATIC_FIT or WH_WORD
+    antecedent_filler: str
+    elliptical_filler: str
+    antecedent_span: Span
+    elliptical_span: Span
+    filler_before_verb: bool  # in the antecedent, so that its left context says nothing of fit
+    prompt: str  # "… What the cook did was"
+    masked_prompt: str  # "… What the cook did was [MASK] the loaf."
+    short_prompt: str | None  # "… The cook"; a sluice has no such form
+    short_masked_prompt: str | None  # "… The cook [MASK] the loaf."
+    verb: str
+    object: str | None
+    doubtful: bool = False  # a violation that has a possible reading (model-labelled)
+    overt_sentence: str | None = None  # the twin with the verb spelled out
+    overt_span: Span | None = None  # the second filler in the twin
+
+
+ItemT = TypeVar("ItemT", bound=Item)
+
+
+def by_group(items: Iterable[ItemT]) -> dict[int, list[ItemT]]:
+    """The items of each quintuplet, in their order."""
+    groups: dict[int, list[ItemT]] = {}
+    for item in items:
+        groups.setdefault(item.group, []).append(item)
+    return groups

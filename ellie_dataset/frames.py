@@ -1,0 +1,100 @@
+"""Build the bundled, model-written quintuplets from their compact frames."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+from ellie_dataset.items import CONDITIONS, Item, Span
+from ellie_dataset.patterns import PATTERNS, Pattern
+from ellie_dataset.prompts import build_prompts
+
+FILLER = re.compile(r"\{(.*?)\}")
+FITS = ("T", "AT", "SP_v")  # the order of the alternatives in braces
+
+
+def quintuplets() -> list[Item]:
+    """Every row of the bundled set, five to a frame."""
+    table = files("ellie_dataset.data").joinpath("quintuplets.toml").read_text("utf-8")
+    return [
+        item
+        for role, patterns in tomllib.loads(table).items()
+        for name, frames in patterns.items()
+        for frame in frames
+        for item in build(frame, role, PATTERNS[name])
+    ]
+
+
+def build(frame: dict[str, Any], role: str, pattern: Pattern) -> Iterator[Item]:
+    """The five rows of one frame."""
+    for condition in CONDITIONS:
+        slots = _slots(frame, role, condition)
+        marked = _sentence(f"{pattern.antecedent}, {pattern.elliptical}", slots)
+        sentence, (first, second) = _unmarked(marked)
+        overt, (_, overt_span) = _unmarked(
+            _sentence(f"{pattern.antecedent}, {pattern.overt}", slots)
+        )
+        question, _ = _unmarked(_sentence(pattern.question, slots).removesuffix("."))
+        complement, _ = _unmarked(_filled(pattern.complement, slots))
+        direct_object, _ = _unmarked(_filled("{elided} {object}", slots))
+        verb_slot = re.search(r"\{(verb|past)\}", pattern.antecedent)
+        assert verb_slot is not None
+        yield Item(
+            group=frame["id"],
+            condition=condition,
+            sentence=sentence,
+            construction=pattern.construction,
+            role=role,
+            contrast=pattern.contrast,
+            antecedent_filler=sentence[slice(*first)],
+            elliptical_filler=sentence[slice(*second)],
+            antecedent_span=first,
+            elliptical_span=second,
+            filler_before_verb="{" in _filled(pattern.antecedent[: verb_slot.start()], slots),
+            **build_prompts(
+                sentence, question, f" {complement}".rstrip() + ".", pattern.construction
+            ),
+            verb=slots["verb"],
+            # A fronted object is already in the question, so there is none to retrieve.
+            object=direct_object.split()[-1] if direct_object and complement else None,
+            overt_sentence=overt,
+            overt_span=overt_span,
+        )
+
+
+def _slots(frame: dict[str, Any], role: str, condition: str) -> dict[str, str]:
+    slots = dict(zip(("verb", "past"), frame["verb"].split("/"), strict=True))
+    for number, clause, fit in zip("12", ("first", "second"), condition.split("-"), strict=True):
+        before, alternatives, after = FILLER.split(frame[clause])
+        filler = alternatives.split("|")[FITS.index(fit)]
+        subject, rest = f"{before}{{{filler}}}{after}".split("_")
+        preposition, _, noun = rest.strip().partition(" ")
+        parts = {"subject": subject, "rest": rest, "preposition": preposition, "noun": noun}
+        slots |= {name + number: text.strip() for name, text in parts.items()}
+    is_object = role in ("Agent", "Patient")
+    return slots | {
+        "elided": frame.get("elided", ""),
+        "object": slots["rest2"] if is_object else "",
+        "adjunct": "" if is_object else slots["rest2"],
+        "too": "" if slots["rest2"] else "too",
+    }
+
+
+def _filled(template: str, slots: dict[str, str]) -> str:
+    """The text, its fillers still in braces, with the gaps of empty slots closed."""
+    return " ".join(template.format(**slots).split()).replace(" ,", ",").removesuffix(",")
+
+
+def _sentence(template: str, slots: dict[str, str]) -> str:
+    text = _filled(template, slots)
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _unmarked(marked: str) -> tuple[str, list[Span]]:
+    """The text without its braces, and the spans that they enclosed."""
+    spans = [
+        (match.start() - 2 * index, match.end() - 2 * index - 2)
+        for index, match in enumerate(FILLER.finditer(marked))
+    ]
+    return FILLER.sub(r"\1", marked), spans

@@ -1,0 +1,7 @@
+"""The benchmark's metrics and statistics, as plain functions."""
+
+from ellipsis_metrics.retrieval import verb_retrieval
+from ellipsis_metrics.statistics import Estimate, condition_tests, estimate
+from ellipsis_metrics.typicality import typicality_ranking
+
+__all__ = ["Estimate", "condition_tests", "estimate", "typicality_ranking", "verb_retrieval"]

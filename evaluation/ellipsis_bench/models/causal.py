@@ -1,0 +1,121 @@
+"""Score and continue token sequences with a causal network, sharing what they have in common."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+import torch
+
+from ellipsis_bench.models.decoding import Continuation
+from ellipsis_bench.models.forest import Forest, pack_rows
+from ellipsis_bench.models.network import Network
+from ellipsis_bench.models.passes import PackedPass, packed_width, plain_pass
+from ellipsis_bench.models.readout import read_out
+from ellipsis_bench.models.tokenizer import Ids
+from ellipsis_bench.models.types import Advance, ignore
+
+ROW_NODES = 128  # wider rows pad less and repeat fewer prefixes, but attention costs more
+CPU_CACHE_BYTES, GPU_CACHE_BYTES = 2**29, 2**32
+
+
+@torch.inference_mode()
+def run_causal(
+    network: Network,
+    sequences: Iterable[Ids],
+    continuations: Sequence[Continuation] = (),
+    end_id: int | None = None,
+    advance: Advance = ignore,
+) -> dict[Ids, list[float]]:
+    """The log-probabilities of each sequence's tokens after its first. Fills `continuations`."""
+    # A sequence's last token is read but never fed in, so its context is the rest.
+    scored, continued = defaultdict(list), defaultdict(list)
+    for ids in dict.fromkeys(sequences):
+        scored[ids[:-1]].append(ids)
+    for continuation in continuations:
+        continued[continuation.prompt].append(continuation)
+    contexts = scored.keys() | continued.keys()
+    growth = {ids: sum(c.decoding.max_new_tokens - 1 for c in cs) for ids, cs in continued.items()}
+
+    logprobs: dict[Ids, list[float]] = {}
+    max_width = packed_width(network)
+    for rows in _batches(network, contexts, growth, min(ROW_NODES, max_width)):
+        forest = Forest()
+        paths = {ids: forest.add(index, ids) for index, row in enumerate(rows) for ids in row}
+        reads = {
+            ids: list(zip(path, ids[1:], strict=True))
+            for context, path in paths.items()
+            for ids in scored.get(context, ())
+        }
+        tips = [(path[-1], c) for ids, path in paths.items() for c in continued.get(ids, ())]
+        values = _run_forest(network, forest, reads.values(), tips, end_id, max_width)
+        logprobs |= {ids: [values[pair] for pair in pairs] for ids, pairs in reads.items()}
+        advance(len(paths) / len(contexts))
+    return logprobs
+
+
+def _run_forest(
+    network: Network,
+    forest: Forest,
+    reads: Iterable[list[tuple[int, int]]],
+    tips: list[tuple[int, Continuation]],
+    end_id: int | None,
+    max_width: int,
+) -> dict[tuple[int, int], float]:
+    """One pass gives every score and every first token; each later pass adds one token."""
+    shortcuts = network.shortcuts
+    run = (
+        PackedPass(network, forest, max_width, cached=shortcuts.tree_cache and bool(tips))
+        if shortcuts.prefix_tree
+        else partial(plain_pass, network, forest)
+    )
+    targets = defaultdict(set)
+    for pairs in reads:
+        for node, token in pairs:
+            targets[node].add(token)
+    top_k = max((continuation.decoding.top_k for _, continuation in tips), default=1)
+    values: dict[tuple[int, int], float] = {}
+    while targets or tips:
+        ranked = {node for node, _ in tips}
+        readout = read_out(run(sorted(ranked.union(targets))), targets, ranked, top_k)
+        values |= readout.logprobs
+        targets.clear()
+        growing = []
+        for node, continuation in tips:
+            if (token := continuation.choose(readout.best[node])) != end_id:
+                continuation.tokens.append(token)
+                if len(continuation.tokens) < continuation.decoding.max_new_tokens:
+                    growing.append((forest.child(forest.row[node], node, token), continuation))
+        tips = growing
+    return values
+
+
+def _batches(
+    network: Network, contexts: Iterable[Ids], growth: dict[Ids, int], capacity: int
+) -> Iterator[list[list[Ids]]]:
+    """Rows of like width together, within the budgets for tokens and for the cache."""
+    if network.batch_size:
+        ordered = sorted(contexts)
+        for start in range(0, len(ordered), network.batch_size):
+            yield [
+                row for _, row in pack_rows(ordered[start : start + network.batch_size], capacity)
+            ]
+        return
+    batch: list[list[Ids]] = []
+    most_growth, cache_tokens = 0, _cache_tokens(network)
+    for width, row in sorted(pack_rows(contexts, capacity), key=lambda packed: packed[0]):
+        row_growth = sum(growth.get(ids, 0) for ids in row)
+        most_growth = max(most_growth, row_growth)
+        cached = (len(batch) + 1) * (width + most_growth) if most_growth else 0
+        if batch and (len(batch) >= network.rows_per_batch(width) or cached > cache_tokens):
+            yield batch
+            batch, most_growth = [], row_growth
+        batch.append(row)
+    if batch:
+        yield batch
+
+
+def _cache_tokens(network: Network) -> int:
+    config = network.config
+    size = getattr(config, "hidden_size", 1) * getattr(config, "num_hidden_layers", 1)
+    budget = CPU_CACHE_BYTES if network.device.type == "cpu" else GPU_CACHE_BYTES
+    return int(budget // (2 * size * network.model.dtype.itemsize))

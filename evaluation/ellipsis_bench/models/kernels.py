@@ -1,0 +1,79 @@
+"""Faster layers that compute the same function, swapped into our copy of a model."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.activations import FastGELUActivation, NewGELUActivation
+from transformers.pytorch_utils import Conv1D
+
+# Exact types: a subclass (quantised, adapted) has a forward of its own.
+LINEAR_TYPES = (nn.Linear, Conv1D)
+
+
+class OneDNNLinear(nn.Module):
+    """A linear layer on oneDNN's float32 kernel. It shares the weights of the layer it wraps."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = layer.weight, layer.bias
+        self._matrix = layer.weight.detach().t() if type(layer) is Conv1D else layer.weight.detach()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return _onednn_linear(inputs, self._matrix, self.bias)
+
+
+def use_onednn(model: nn.Module) -> None:
+    swap(model, lambda layer: OneDNNLinear(layer) if type(layer) in LINEAR_TYPES else layer)
+
+
+def store_by_output(model: Any) -> None:
+    """Lay GPT-2's weights out as `nn.Linear` does, which oneDNN reads a quarter faster.
+
+    The values stay the same. This works in place, so it needs no second copy of the weights, and
+    is only for a model that we loaded ourselves.
+    """
+    for layer in model.modules():
+        if type(layer) is Conv1D and layer.weight.is_contiguous():
+            weight = layer.weight.data
+            layer.weight.data = weight.view(weight.shape[::-1]).copy_(weight.t().contiguous()).t()
+
+
+def fuse_gelu(model: nn.Module) -> None:
+    """transformers spells GPT-2's activation as eight passes over memory; torch needs one."""
+    spelled_out = (NewGELUActivation, FastGELUActivation)
+    swap(model, lambda layer: nn.GELU("tanh") if type(layer) in spelled_out else layer)
+
+
+def swap(model: nn.Module, replacement: Callable[..., nn.Module]) -> None:
+    for parent in list(model.modules()):
+        for name, child in list(parent.named_children()):
+            setattr(parent, name, replacement(child))
+
+
+def suits_onednn(model: Any) -> bool:
+    return model.device.type == "cpu" and model.dtype == torch.float32 and _onednn_is_faster()
+
+
+@cache
+def _onednn_is_faster() -> bool:
+    """Time both kernels: oneDNN is twice as fast on some processors, and slower on others."""
+    if not torch.backends.mkldnn.is_available():
+        return False
+    inputs, weight = torch.ones(256, 768), torch.ones(768, 768)
+
+    def seconds(kernel: Callable[..., Tensor]) -> float:
+        start = time.perf_counter()
+        kernel(inputs, weight, None)
+        return time.perf_counter() - start
+
+    rounds = [(seconds(_onednn_linear), seconds(nn.functional.linear)) for _ in range(8)]
+    onednn, default = map(min, zip(*rounds, strict=True))
+    return bool(onednn < 0.9 * default)
+
+
+def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")

@@ -1,0 +1,120 @@
+"""Text to token ids with character spans, and back."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import tokenizers
+
+from ellipsis_bench.errors import BenchError
+from ellipsis_bench.models.types import Span, TextScore
+
+Ids = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """The tokens of a text, with no special tokens added."""
+
+    text: str
+    ids: Ids
+    tokens: list[str]
+    offsets: list[Span]
+    words: list[int | None]
+
+    def word_ends(self) -> list[int]:
+        """For each token, the index just past the last piece of its word."""
+        ends = list(range(1, len(self.ids) + 1))
+        for index in reversed(range(len(self.ids) - 1)):
+            between = self.text[self.offsets[index][0] : self.offsets[index + 1][1]]
+            # A tokenizer with no pre-tokenizer calls the whole text one word.
+            if self.words[index] == self.words[index + 1] and len(between.split()) <= 1:
+                ends[index] = ends[index + 1]
+        return ends
+
+
+class Tokenizer:
+    """A private copy of a transformers tokenizer, for which all text is just text."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        if not hasattr(tokenizer, "backend_tokenizer"):
+            raise BenchError(
+                f"{type(tokenizer).__name__} gives no character offsets, so words cannot be "
+                "located. Use a checkpoint that has a tokenizer.json."
+            )
+        self.definition: str = tokenizer.backend_tokenizer.to_str()
+        self._backend = backend = tokenizers.Tokenizer.from_str(self.definition)
+        backend.no_padding()
+        backend.no_truncation()
+        backend.encode_special_tokens = True
+        self.mask_id: int | None = tokenizer.mask_token_id
+        self.end_id: int | None = tokenizer.eos_token_id
+        self._unknown_id: int | None = tokenizer.unk_token_id
+        self._special_ids = set(tokenizer.all_special_ids) - {self._unknown_id}
+
+        sample = backend.encode("a")
+        own = [index for index, special in enumerate(sample.special_tokens_mask) if not special]
+        if not own:
+            raise BenchError("The tokenizer has no vocabulary. Save it beside the model.")
+        self.prefix: Ids = tuple(sample.ids[: own[0]])
+        self.suffix: Ids = tuple(sample.ids[own[-1] + 1 :])
+        self._starts = [*self.prefix[:1], tokenizer.bos_token_id, self.end_id]
+
+    def start(self, vocabulary_size: int) -> Ids:
+        """The start token that the tokenizer emits, else BOS, else EOS, if the model has one."""
+        known = [token for token in self._starts if token is not None and token < vocabulary_size]
+        return tuple(known[:1])
+
+    @cached_property
+    def vocabulary_digest(self) -> str:
+        vocabulary = sorted(self._backend.get_vocab().items())
+        return hashlib.sha256(json.dumps(vocabulary).encode()).hexdigest()[:12]
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        for index, text in enumerate(texts):
+            if not isinstance(text, str) or not text.strip():
+                raise BenchError(f"Text {index} is {text!r}. Each must be a string with words.")
+        encodings = self._backend.encode_batch(list(texts), add_special_tokens=False)
+        return [self._checked(text, found) for text, found in zip(texts, encodings, strict=True)]
+
+    def scored(self, encoded: Encoded, logprobs: Sequence[float | None]) -> TextScore:
+        unknown = sum(token == self._unknown_id for token in encoded.ids)
+        return TextScore(
+            encoded.text,
+            encoded.tokens,
+            list(encoded.ids),
+            encoded.offsets,
+            list(logprobs),
+            unknown,
+        )
+
+    def continuation(self, context: Ids, ids: Ids) -> str:
+        """The text that `ids` add. Decoded alone, they could lose their leading space."""
+        before, after = self._backend.decode_batch([context, context + ids])
+        return str(after[len(before) :])
+
+    def word(self, token: int) -> str:
+        return str(self._backend.decode([token], skip_special_tokens=False)).strip()
+
+    def is_one_token(self, word: str) -> bool:
+        """Whether one mask in mid-sentence could be filled with the word."""
+        article, phrase = self.encode(["a", f"a {word}"])
+        return len(phrase.ids) == len(article.ids) + 1 and phrase.ids[-1] != self._unknown_id
+
+    def _checked(self, text: str, encoding: tokenizers.Encoding) -> Encoded:
+        offsets, covered, lost = [], 0, ""
+        for start, end in encoding.offsets:
+            if start > covered:
+                lost += text[covered:start]
+            covered = max(covered, end)
+            # A token that is only a space opens the word that follows it.
+            offsets.append((start, end if text[start:end].strip() else min(end + 1, len(text))))
+        if not offsets or any(map(str.isalnum, lost + text[covered:])):
+            raise BenchError(
+                f"The tokenizer drops part of {text!r}, so it cannot be scored. "
+                "Use a model whose vocabulary covers the text."
+            )
+        return Encoded(text, tuple(encoding.ids), encoding.tokens, offsets, encoding.word_ids)

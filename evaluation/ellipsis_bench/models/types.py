@@ -1,0 +1,80 @@
+"""What goes into a model and what comes out, as plain data."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from ellipsis_bench.errors import BenchError
+
+Kind = Literal["causal", "masked"]
+Span = tuple[int, int]
+Advance = Callable[[float], None]  # is told each further share of a job that is done
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """Which model made a number."""
+
+    name: str
+    kind: Kind
+    revision: str  # the Hub commit, or "sha256:…" of local weights, config and tokenizer
+    dtype: str
+
+
+@dataclass(frozen=True)
+class TextScore:
+    """A text's tokens with their natural-log probabilities. An unscored token has None."""
+
+    text: str
+    tokens: list[str]
+    ids: list[int]
+    offsets: list[Span]
+    logprobs: list[float | None]
+    unknown: int  # how many tokens are the tokenizer's unknown token
+
+    @property
+    def total(self) -> float:
+        return math.fsum(value for value in self.logprobs if value is not None)
+
+    @property
+    def mean(self) -> float:
+        return self.total / sum(value is not None for value in self.logprobs)
+
+    def pieces(self, start: int, end: int) -> list[float | None]:
+        """The log-probabilities of the tokens that overlap `text[start:end]`."""
+        pieces = [
+            value
+            for (left, right), value in zip(self.offsets, self.logprobs, strict=True)
+            if left < end and start < right
+        ]
+        if not (pieces and 0 <= start < end <= len(self.text)):
+            raise BenchError(f"Characters {start} to {end} are not a span of {self.text!r}.")
+        return pieces
+
+    def span(self, start: int, end: int) -> float | None:
+        """The log-probability of `text[start:end]`, or None if a token of it is unscored."""
+        pieces = self.pieces(start, end)
+        return None if None in pieces else math.fsum(filter(None, pieces))
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How to continue a prompt. The defaults are greedy: the top token, once."""
+
+    max_new_tokens: int = 5
+    samples: int = 1
+    top_k: int = 1
+    top_p: float = 1.0
+    temperature: float = 1.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if min(self.max_new_tokens, self.samples, self.top_k) < 1:
+            raise BenchError(f"max_new_tokens, samples and top_k must be at least 1 in {self}.")
+        if self.temperature <= 0 or not 0 < self.top_p <= 1:
+            raise BenchError(f"temperature must be above 0, and top_p in (0, 1], in {self}.")
+
+
+def ignore(share: float) -> None:
+    """The `Advance` of a caller that shows no progress."""

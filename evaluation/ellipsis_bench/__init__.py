@@ -1,0 +1,23 @@
+"""A benchmark of whether language models understand ellipsis."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ellipsis_bench.errors import BenchError
+from ellipsis_bench.version import __version__
+
+if TYPE_CHECKING:
+    from ellipsis_bench.models.loading import load_model
+    from ellipsis_bench.results.store import load_result
+    from ellipsis_bench.runner import evaluate
+
+__all__ = ["BenchError", "__version__", "evaluate", "load_model", "load_result"]
+
+# Imported on first use, so that `--help` does not wait for torch.
+_MODULES = {"evaluate": "runner", "load_model": "models.loading", "load_result": "results.store"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import tokenizers
+from tokenizers import pre_tokenizers
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.types import Span, TextScore
@@ -49,11 +51,10 @@ class Tokenizer:
         self._backend = backend = tokenizers.Tokenizer.from_str(self.definition)
         backend.no_padding()
         backend.no_truncation()
-        backend.encode_special_tokens = True
+        _read_special_tokens_as_text(backend, tokenizer.all_special_tokens)
         self.mask_id: int | None = tokenizer.mask_token_id
         self.end_id: int | None = tokenizer.eos_token_id
         self._unknown_id: int | None = tokenizer.unk_token_id
-        self._special_ids = set(tokenizer.all_special_ids) - {self._unknown_id}
 
         sample = backend.encode("a")
         own = [index for index, special in enumerate(sample.special_tokens_mask) if not special]
@@ -118,3 +119,15 @@ class Tokenizer:
                 "Use a model whose vocabulary covers the text."
             )
         return Encoded(text, tuple(encoding.ids), encoding.tokens, offsets, encoding.word_ids)
+
+
+def _read_special_tokens_as_text(backend: tokenizers.Tokenizer, specials: list[str]) -> None:
+    backend.encode_special_tokens = True
+    if isinstance(backend.model, tokenizers.models.Unigram) and specials:
+        # SentencePiece lists them as ordinary pieces too, so they must be broken up first.
+        openings = "|".join(
+            f"{re.escape(token[0])}(?={re.escape(token[1:])})" for token in specials
+        )
+        split = pre_tokenizers.Split(tokenizers.Regex(openings), "merged_with_previous")
+        steps = [backend.pre_tokenizer] if backend.pre_tokenizer else []
+        backend.pre_tokenizer = pre_tokenizers.Sequence([*steps, split])

@@ -98,19 +98,26 @@ def _answer_differences(
     result: Result, items: Sequence[ReleasedItem], stored: Sequence[StoredOutput]
 ) -> Iterator[str]:
     causal = result.kind == "causal"
-    spacing, different = 0, []
+    tidied, different = [], []
     for record, item, output in zip(result.items, items, stored, strict=True):
         ours = item.prompt + record["continuations"][0] if causal else record["predictions"][0]
-        if re.sub(r"\s", "", ours) != re.sub(r"\s", "", output.answer):
+        if ours == output.answer:
+            continue
+        if item.prompt + _tidy(ours)[len(_tidy(item.prompt)) :] == output.answer:
+            tidied.append(_row(record))
+        else:
             different.append(f"  {_row(record)}: {ours!r} here, {output.answer!r} there")
-        elif ours != output.answer:
-            spacing += 1
-    yield f"answers: {len(stored) - spacing - len(different)}/{len(stored)} the same"
-    if spacing:
-        yield f"  {spacing} differ only in spaces, which the authors' decoder tidied"
+    yield f"answers: {len(stored) - len(tidied) - len(different)}/{len(stored)} the same"
+    if tidied:
+        yield f"  {'; '.join(tidied)}: the same tokens, but the authors' decoder"
+        yield "  dropped a space before punctuation, and so cut the continuation one character late"
     yield from different
     if causal:
         yield "sampled text comes from another random stream, so those figures agree only roughly"
+
+
+def _tidy(text: str) -> str:
+    return re.sub(r" (?=[.,?!])", "", text)
 
 
 def _row(record: Record) -> str:

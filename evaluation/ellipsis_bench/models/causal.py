@@ -15,7 +15,7 @@ from ellipsis_bench.models.tokenizer import Ids
 from ellipsis_bench.models.types import Advance, ignore
 
 ROW_NODES = 128  # wider rows pad less and repeat fewer prefixes, but attention costs more
-CPU_CACHE_BYTES, GPU_CACHE_BYTES = 2**29, 2**32
+CPU_CACHE_BYTES, GPU_CACHE_BYTES = 3 * 2**27, 2**32
 
 
 @torch.inference_mode()

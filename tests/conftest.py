@@ -1,0 +1,48 @@
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+DATA = os.environ.get("ELLIPSIS_BENCH_DATA")
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    if not DATA:
+        pytest.skip("needs upstream data: set ELLIPSIS_BENCH_DATA")
+    return Path(DATA).resolve()
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unused.getsockname()[1]}/"
+
+
+@pytest.fixture
+def no_upstream(monkeypatch, tmp_path, closed_port):
+    """No local copy, an empty cache, and a source that cannot be reached."""
+    monkeypatch.delenv("ELLIPSIS_BENCH_DATA", raising=False)
+    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
+    monkeypatch.setattr("ellie_dataset.source.BASE_URL", closed_port)
+
+
+@pytest.fixture(scope="session")
+def causal_folder(tmp_path_factory):
+    import tiny
+
+    return tiny.save(tiny.causal("gpt2"), tiny.bpe(), tmp_path_factory.mktemp("tiny") / "causal")
+
+
+@pytest.fixture(scope="session")
+def masked_folder(tmp_path_factory):
+    import tiny
+
+    folder = tmp_path_factory.mktemp("tiny") / "masked"
+    return tiny.save(tiny.masked("bert"), tiny.wordpiece(), folder)

@@ -1,0 +1,32 @@
+import pytest
+import torch
+
+import ellipsis_bench as eb
+import tiny
+from ellipsis_bench.models.types import Decoding
+
+pytestmark = [
+    pytest.mark.gpu,
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device"),
+]
+
+
+@pytest.mark.parametrize("folder", ["causal_folder", "masked_folder"])
+def test_the_gpu_is_chosen_and_agrees_with_the_cpu(folder, request):
+    gpu, cpu = (eb.load_model(request.getfixturevalue(folder), device=d) for d in (None, "cpu"))
+    assert gpu.device.startswith("cuda")
+    assert set(gpu.shortcuts) == set(cpu.shortcuts) - {"onednn"}
+    for found, expected in zip(gpu.score(tiny.TEXTS), cpu.score(tiny.TEXTS), strict=True):
+        assert found.logprobs == pytest.approx(expected.logprobs, abs=1e-3)
+
+
+def test_generated_text_agrees_with_the_cpu_and_the_callers_model_stays_there():
+    model, decodings = tiny.causal("llama"), [Decoding(), Decoding(4, samples=3, top_k=3)]
+    gpu, cpu = (
+        eb.load_model(model, tokenizer=tiny.bpe(), device=device).score_and_continue(
+            [], tiny.TEXTS, decodings
+        )
+        for device in ("cuda", "cpu")
+    )
+    assert gpu == cpu
+    assert model.device.type == "cpu"

@@ -1,0 +1,41 @@
+"""Slow and obviously right: one sequence at a time, through the model's own forward pass."""
+
+import torch
+
+
+@torch.no_grad()
+def distributions(model, ids):
+    logits = model(input_ids=torch.tensor([ids], device=model.device)).logits
+    return logits[0].double().log_softmax(-1)
+
+
+def causal_logprobs(model, ids):
+    table = distributions(model, ids)
+    return [table[position, token].item() for position, token in enumerate(ids[1:])]
+
+
+def greedy(model, tokenizer, ids, steps):
+    new = []
+    while len(new) < steps:
+        token = distributions(model, ids + new)[-1].argmax().item()
+        if token == tokenizer.eos_token_id:
+            break
+        new.append(token)
+    before, after = (tokenizer.decode(part, skip_special_tokens=True) for part in (ids, ids + new))
+    return after[len(before) :]
+
+
+def masked_logprobs(model, tokenizer, text, whole_word=True):
+    encoding = tokenizer(text)
+    ids, words = encoding.input_ids, encoding.word_ids()
+    logprobs = []
+    for position, word in enumerate(words):
+        if word is not None:
+            hidden = [
+                tokenizer.mask_token_id
+                if other == position or (whole_word and other > position and words[other] == word)
+                else token
+                for other, token in enumerate(ids)
+            ]
+            logprobs.append(distributions(model, hidden)[position, ids[position]].item())
+    return logprobs

@@ -1,0 +1,87 @@
+import json
+import shutil
+
+import pytest
+
+import ellipsis_bench as eb
+import tiny
+from ellipsis_bench.results import store
+
+
+@pytest.fixture
+def run(causal_folder, tmp_path):
+    def run(model=causal_folder, **options):
+        options = {"limit": 2, "output_dir": tmp_path / "results"} | options
+        return eb.evaluate(model, "quintuplets", **options)[0]
+
+    return run
+
+
+def forbid_loading(monkeypatch):
+    monkeypatch.setattr("ellipsis_bench.models.loading.load_checkpoint", pytest.fail)
+
+
+def test_a_result_is_stored_whole_and_reused_without_loading(run, monkeypatch):
+    result = run()
+    stored = json.loads(result.path.read_text())
+    assert (stored["schema"], stored["task"], stored["model"]) == (1, "quintuplets", "causal")
+    assert len(result.path.with_suffix(".jsonl").read_text().splitlines()) == 10
+    forbid_loading(monkeypatch)
+    assert run() == eb.load_result(result.path) == result
+
+
+def test_a_result_that_differs_never_overwrites_another(run):
+    results = [run(), run(seed=1), run(limit=1), run(dtype="float64")]
+    assert len({result.signature for result in results}) == 4
+    assert [eb.load_result(result.path) for result in results] == results
+
+
+def test_weights_overwritten_in_place_are_scored_again(run, causal_folder, tmp_path):
+    folder = shutil.copytree(causal_folder, tmp_path / "model")
+    before, model = run(folder), tiny.causal("gpt2")
+    model.transformer.wpe.weight.data *= 2
+    model.save_pretrained(folder)
+    after = run(folder)
+    assert after.revision != before.revision
+    assert after.items[0]["score"] != before.items[0]["score"]
+
+
+def test_a_loaded_model_that_is_trained_on_is_scored_again(run):
+    model = tiny.causal("gpt2")
+    lm = eb.load_model(model, tokenizer=tiny.bpe())
+    before = run(lm)
+    model.transformer.h[0].mlp.c_fc.weight.data *= 2
+    after = run(lm)
+    assert after.path != before.path
+    assert after.items[0]["score"] != before.items[0]["score"]
+
+
+@pytest.mark.parametrize("suffix", [".json", ".jsonl"])
+def test_a_damaged_result_is_named_and_can_be_overwritten(run, suffix):
+    result = run()
+    result.path.with_suffix(suffix).write_text("{}\n")
+    with pytest.raises(eb.BenchError, match="--overwrite"):
+        run()
+    assert run(overwrite=True).metrics == run().metrics == result.metrics
+
+
+def test_a_failed_write_leaves_nothing_to_reuse(run, tmp_path, monkeypatch):
+    calls = []
+
+    def full_disk(descriptor):
+        calls.append(descriptor)
+        if len(calls) == 2:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(store.os, "fsync", full_disk)
+    with pytest.raises(eb.BenchError, match="No space left"):
+        run()
+    assert [path.suffix for path in (tmp_path / "results").rglob("*.*")] == [".jsonl"]
+    assert run().path.exists()
+
+
+def test_an_unwritable_folder_is_found_before_the_model_loads(run, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    forbid_loading(monkeypatch)
+    with pytest.raises(eb.BenchError, match="Cannot write"):
+        run(output_dir=tmp_path / "file" / "results")

@@ -1,0 +1,83 @@
+import configparser
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from ellipsis_bench.cli import app
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def run(causal_folder, tmp_path, no_upstream):
+    def run(*arguments):
+        common = ["--limit", "2", "-o", str(tmp_path / "results")]
+        return CliRunner().invoke(app, ["run", str(causal_folder), *common, *map(str, arguments)])
+
+    return run
+
+
+def test_without_ellie_the_default_run_says_so_first_and_runs_the_bundled_tasks(run):
+    outcome = run()
+    assert outcome.exit_code == 0
+    assert outcome.stderr.startswith("Leaving out the task ellie. Cannot download")
+    assert "ELLIPSIS_BENCH_DATA" in outcome.stderr
+    assert "task:quintuplets" in outcome.stdout
+    assert "ellie" not in outcome.stdout.replace("test_without_ellie", "")
+
+
+def test_a_task_that_is_named_fails_without_its_data(run, tmp_path):
+    outcome = run("-t", "quintuplets,ellie")
+    assert (outcome.exit_code, outcome.stdout) == (1, "")
+    assert outcome.stderr.startswith("Error: Cannot download")
+    assert not (tmp_path / "results").exists()
+
+
+def test_with_ellie_the_default_run_has_both(run, data_dir):
+    outcome = run("--data-dir", data_dir, "--json")
+    assert [result["task"] for result in json.loads(outcome.stdout)] == ["ellie", "quintuplets"]
+
+
+def test_a_model_that_fails_does_not_lose_the_others(run, masked_folder, tmp_path):
+    outcome = run(tmp_path / "missing", masked_folder, "-t", "quintuplets", "--json")
+    assert outcome.exit_code == 1
+    assert "missing is not a folder" in outcome.stderr
+    assert [result["kind"] for result in json.loads(outcome.stdout)] == ["causal", "masked"]
+
+
+@pytest.mark.parametrize("name", ["elie", ","])
+def test_an_unknown_task_is_named(run, name):
+    outcome = run("-t", name)
+    assert outcome.exit_code == 1
+    assert f"no task {name!r}. The tasks are ellie" in outcome.stderr
+
+
+@pytest.mark.parametrize("command", ["--help", "tasks"])
+def test_light_commands_do_not_import_torch(command):
+    script = (
+        "import sys; from ellipsis_bench.cli import app;"
+        f"app([{command!r}], standalone_mode=False);"
+        "sys.exit('torch' in sys.modules or 'transformers' in sys.modules)"
+    )
+    process = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert process.returncode == 0, process.stderr
+    assert "ellie" in process.stdout.lower()
+
+
+def test_every_package_folder_is_installed():
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    roots = [
+        ROOT / line.split(" = ")[1] for line in setup["options"]["package_dir"].strip().splitlines()
+    ]
+    folders = {
+        ".".join(path.parent.relative_to(root.parent).parts)
+        for root in roots
+        for path in root.rglob("*")
+        if path.suffix in (".py", ".toml")
+    }
+    assert folders == set(setup["options"]["packages"].split())

@@ -1,7 +1,15 @@
 """The benchmark's metrics and statistics, as plain functions."""
 
+from ellipsis_metrics.links import subject_verb_f1
 from ellipsis_metrics.retrieval import verb_retrieval
 from ellipsis_metrics.statistics import Estimate, condition_tests, estimate
 from ellipsis_metrics.typicality import typicality_ranking
 
-__all__ = ["Estimate", "condition_tests", "estimate", "typicality_ranking", "verb_retrieval"]
+__all__ = [
+    "Estimate",
+    "condition_tests",
+    "estimate",
+    "subject_verb_f1",
+    "typicality_ranking",
+    "verb_retrieval",
+]

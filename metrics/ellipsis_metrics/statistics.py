@@ -25,22 +25,30 @@ def estimate(observations: Iterable[tuple[Hashable, float]], seed: int = 0) -> E
 
     The rows of a group share their words, so resampling rows would give too narrow an interval.
     """
+    return estimate_ratio(((group, value, 1) for group, value in observations), seed)
+
+
+def estimate_ratio(
+    observations: Iterable[tuple[Hashable, float, float]], seed: int = 0
+) -> Estimate:
+    """The same for a ratio of sums, from (group, numerator, denominator). 0/0 counts as 0."""
     totals: dict[Hashable, list[float]] = {}
-    for group, value in observations:
-        total = totals.setdefault(group, [0.0, 0])
-        total[0] += value
-        total[1] += 1
+    for group, numerator, denominator in observations:
+        total = totals.setdefault(group, [0.0, 0.0, 0])
+        total[0] += numerator
+        total[1] += denominator
+        total[2] += 1
     if not totals:
         raise ValueError("There are no observations to estimate from.")
-    sums, counts = np.array(list(totals.values())).T
-    draws = np.random.default_rng(seed).integers(len(sums), size=(RESAMPLES, len(sums)))
-    low, high = np.quantile(sums[draws].sum(axis=1) / counts[draws].sum(axis=1), [0.025, 0.975])
-    return Estimate(
-        value=float(sums.sum() / counts.sum()),
-        low=float(low),
-        high=float(high),
-        n=int(counts.sum()),
-    )
+    above, below, counts = np.array(list(totals.values())).T
+    draws = np.random.default_rng(seed).integers(len(totals), size=(RESAMPLES, len(totals)))
+    low, high = np.quantile(_ratio(above[draws], below[draws]), [0.025, 0.975]).tolist()
+    return Estimate(value=float(_ratio(above, below)), low=low, high=high, n=int(counts.sum()))
+
+
+def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    denominator = below.sum(axis=-1)
+    return np.asarray(above.sum(axis=-1) / np.where(denominator == 0, 1, denominator))
 
 
 def condition_tests(table: Scores) -> dict[str, Any]:

@@ -66,11 +66,16 @@ def scores_by_group(
     return table
 
 
+def win(better: float, worse: float) -> float:
+    """1 for the expected order, 0.5 for a tie and 0 otherwise."""
+    return 0.5 if better == worse else float(better > worse)
+
+
 def pair_outcomes(table: Scores, pairs: Iterable[Pair] = PAIRS) -> Iterator[tuple[Hashable, float]]:
-    """A group with 1 for each pair in the expected order, 0.5 for a tie and 0 otherwise."""
+    """A group and its `win` for each pair."""
     for better, worse, _ in pairs:
         for group, row in table.items():
-            yield group, 0.5 if row[better] == row[worse] else float(row[better] > row[worse])
+            yield group, win(row[better], row[worse])
 
 
 def first_outcomes(table: Scores) -> Iterator[tuple[Hashable, float]]:

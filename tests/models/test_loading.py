@@ -142,3 +142,12 @@ def test_what_is_not_a_model_is_named(tmp_path):
     tiny.causal("gpt2").save_pretrained(tmp_path)
     with pytest.raises(eb.BenchError, match="tokenizer"):
         eb.load_model(tmp_path)
+
+
+@pytest.mark.parametrize("folder", ["causal_folder", "masked_folder"])
+def test_scoring_a_span_alone_gives_its_score_in_the_whole_text(folder, request):
+    lm = eb.load_model(request.getfixturevalue(folder))
+    spans = [(8, 15), (28, 37), (0, 3)]
+    whole, parts = lm.score(tiny.TEXTS[:3]), lm.score(tiny.TEXTS[:3], spans=spans)
+    for score, part, span in zip(whole, parts, spans, strict=True):
+        assert part.total == part.span(*span) == pytest.approx(score.span(*span), abs=1e-4)

@@ -14,6 +14,8 @@ from ellipsis_bench.models.readout import read_out
 from ellipsis_bench.models.tokenizer import Ids
 from ellipsis_bench.models.types import Advance, ignore
 
+Reading = tuple[Ids, int]  # a sequence, to be scored from this token on; never from token 0
+
 ROW_NODES = 128  # wider rows pad less and repeat fewer prefixes, but attention costs more
 CPU_CACHE_BYTES, GPU_CACHE_BYTES = 3 * 2**27, 2**32
 
@@ -21,34 +23,34 @@ CPU_CACHE_BYTES, GPU_CACHE_BYTES = 3 * 2**27, 2**32
 @torch.inference_mode()
 def run_causal(
     network: Network,
-    sequences: Iterable[Ids],
+    readings: Iterable[Reading],
     continuations: Sequence[Continuation] = (),
     end_id: int | None = None,
     advance: Advance = ignore,
-) -> dict[Ids, list[float]]:
-    """The log-probabilities of each sequence's tokens after its first. Fills `continuations`."""
+) -> dict[Reading, list[float]]:
+    """The log-probabilities that each reading asks for. Fills `continuations`."""
     # A sequence's last token is read but never fed in, so its context is the rest.
     scored, continued = defaultdict(list), defaultdict(list)
-    for ids in dict.fromkeys(sequences):
-        scored[ids[:-1]].append(ids)
+    for ids, first in dict.fromkeys(readings):
+        scored[ids[:-1]].append((ids, first))
     for continuation in continuations:
         continued[continuation.prompt].append(continuation)
     contexts = scored.keys() | continued.keys()
     growth = {ids: sum(c.decoding.max_new_tokens - 1 for c in cs) for ids, cs in continued.items()}
 
-    logprobs: dict[Ids, list[float]] = {}
+    logprobs: dict[Reading, list[float]] = {}
     max_width = packed_width(network)
     for rows in _batches(network, contexts, growth, min(ROW_NODES, max_width)):
         forest = Forest()
         paths = {ids: forest.add(index, ids) for index, row in enumerate(rows) for ids in row}
         reads = {
-            ids: list(zip(path, ids[1:], strict=True))
+            (ids, first): list(zip(path[first - 1 :], ids[first:], strict=True))
             for context, path in paths.items()
-            for ids in scored.get(context, ())
+            for ids, first in scored.get(context, ())
         }
         tips = [(path[-1], c) for ids, path in paths.items() for c in continued.get(ids, ())]
         values = _run_forest(network, forest, reads.values(), tips, end_id, max_width)
-        logprobs |= {ids: [values[pair] for pair in pairs] for ids, pairs in reads.items()}
+        logprobs |= {key: [values[pair] for pair in pairs] for key, pairs in reads.items()}
         advance(len(paths) / len(contexts))
     return logprobs
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -77,24 +78,23 @@ def kind_of_config(name: str, config: dict[str, Any]) -> Kind:
     model_type, architectures = config.get("model_type"), config.get("architectures") or []
     if config.get("is_encoder_decoder"):
         raise BenchError(f"{name} is an encoder-decoder model. Use a causal or a masked one.")
-    if kind := kind_of_classes(architectures):
+    if kind := _kind_of_classes(architectures):
         return kind
     if any(architecture.endswith(FINE_TUNED_HEADS) for architecture in architectures):
-        raise BenchError(
-            f"{name} is fine-tuned as {architectures[0]}, and has no trained language-model head. "
-            "Use the checkpoint that it was fine-tuned from."
-        )
+        return "encoder"
     if model_type in causal and (model_type not in masked or config.get("is_decoder")):
         return "causal"
     if model_type in masked:
         return "masked"
+    if model_type in _auto().MODEL_MAPPING_NAMES:
+        return "encoder"
     raise BenchError(
-        f"{name} has the model type {model_type!r}, which transformers does not know as a causal "
-        "or a masked language model. Use one that is, or upgrade transformers."
+        f"{name} has the model type {model_type!r}, which transformers does not know. "
+        "Upgrade transformers, or use another model."
     )
 
 
-def kind_of_classes(names: list[str]) -> Kind | None:
+def _kind_of_classes(names: list[str]) -> Kind | None:
     """The kind of the first class that is one kind only."""
     causal, masked = (set(classes.values()) for classes in _class_names())
     for name in names:
@@ -104,9 +104,11 @@ def kind_of_classes(names: list[str]) -> Kind | None:
 
 
 def _class_names() -> tuple[dict[str, str], dict[str, str]]:
-    from transformers.models.auto import modeling_auto as auto
+    return _auto().MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, _auto().MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-    return auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+
+def _auto() -> Any:
+    return import_module("transformers.models.auto.modeling_auto")  # imports torch
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.causal import run_causal
 from ellipsis_bench.models.decoding import Continuation
+from ellipsis_bench.models.encoder import Encoder
 from ellipsis_bench.models.masked import Masking, best_fillers, pseudo_logprobs
-from ellipsis_bench.models.network import Network
 from ellipsis_bench.models.tokenizer import Encoded, Ids, Tokenizer
-from ellipsis_bench.models.types import Advance, Decoding, Kind, ModelInfo, TextScore, ignore
+from ellipsis_bench.models.types import Advance, Decoding, Kind, ModelInfo, Span, TextScore, ignore
+from ellipsis_bench.models.verification import verified_network
 
 GAP = "[MASK]"
 PLL_RULES = ("word-l2r", "original")
@@ -19,9 +21,19 @@ class LanguageModel:
     """A causal or masked model. Make one with `load_model`."""
 
     def __init__(
-        self, network: Network, tokenizer: Tokenizer, kind: Kind, info: Callable[[], ModelInfo]
+        self,
+        model: Any,
+        tokenizer: Tokenizer,
+        kind: Kind,
+        info: Callable[[], ModelInfo],
+        batch_size: int | None,
     ) -> None:
-        self._network, self.tokenizer, self.kind, self._info = network, tokenizer, kind, info
+        self._model, self.tokenizer, self.kind, self._info = model, tokenizer, kind, info
+        self._network = verified_network(model, tokenizer, kind, batch_size)
+
+    def encoder(self) -> Encoder:
+        """The same model as a source of features."""
+        return Encoder(self._model, self.tokenizer, self.kind, self._info, self._network.batch_size)
 
     @property
     def info(self) -> ModelInfo:
@@ -42,27 +54,29 @@ class LanguageModel:
         *,
         start_token: bool = True,
         pll: str = "word-l2r",
+        spans: Sequence[Span] | None = None,
         advance: Advance = ignore,
     ) -> list[TextScore]:
         """Log-likelihoods under a causal model, pseudo-log-likelihoods under a masked one.
 
         `start_token=False` leaves a causal model's first token unscored. `pll="original"` masks
-        one token at a time, where "word-l2r" masks the later pieces of its word too.
+        one token at a time, where "word-l2r" masks the later pieces of its word too. `spans` gives
+        a character span for each text, and saves time by leaving its other tokens unscored.
         """
         if pll not in PLL_RULES:
             raise BenchError(f"pll is {pll!r}, but must be one of {', '.join(PLL_RULES)}.")
         if self.kind == "causal":
-            return self.score_and_continue(texts, [], [], start_token, advance)[0]
-        encoded, shift = self._encode(texts), len(self.tokenizer.prefix)
+            return self.score_and_continue(texts, [], [], start_token, advance, spans)[0]
+        regions, shift = self._regions(texts, spans), len(self.tokenizer.prefix)
         maskings = []
-        for index, text in enumerate(encoded):
+        for index, (text, tokens) in enumerate(regions):
             ends = text.word_ends() if pll == "word-l2r" else range(1, len(text.ids) + 1)
-            ranges = tuple((shift + start, shift + end) for start, end in enumerate(ends))
+            ranges = tuple((shift + token, shift + ends[token]) for token in tokens)
             maskings.append(Masking(self._enclosed(index, text, text.ids), ranges))
         logprobs = pseudo_logprobs(self._network, maskings, self._mask_id, advance)
         return [
-            self.tokenizer.scored(text, logprobs[masking])
-            for text, masking in zip(encoded, maskings, strict=True)
+            self.tokenizer.scored(text, logprobs[masking], tokens.stop)
+            for (text, tokens), masking in zip(regions, maskings, strict=True)
         ]
 
     def complete(
@@ -81,21 +95,23 @@ class LanguageModel:
         decodings: Sequence[Decoding],
         start_token: bool = True,
         advance: Advance = ignore,
+        spans: Sequence[Span] | None = None,
     ) -> tuple[list[TextScore], list[list[list[str]]]]:
         """Both jobs from one pass. Continuations are indexed by prompt, decoding and sample."""
         self._require("causal", "continue a prompt")
         start = self.tokenizer.start(self._network.vocabulary_size) if start_token else ()
-        encoded = self._encode(texts)
-        sequences = [self._fitting(i, text, start + text.ids) for i, text in enumerate(encoded)]
-        for index, ids in enumerate(sequences):
+        regions, readings = self._regions(texts, spans), []
+        for index, (text, tokens) in enumerate(regions):
+            ids = self._network.capacity.checked(index, text.text, start + text.ids[: tokens.stop])
             if len(ids) < 2:
                 raise BenchError(
-                    f"Text {index} ({encoded[index].text!r}) is one token, and without a start "
+                    f"Text {index} ({text.text!r}) has one token to score, and without a start "
                     "token the first is not scored. Give a longer text."
                 )
+            readings.append((ids, max(1, len(start) + tokens.start)))
         room = max((decoding.max_new_tokens for decoding in decodings), default=1) - 1
         contexts = [
-            self._fitting(index, prompt, start + prompt.ids, room)
+            self._network.capacity.checked(index, prompt.text, start + prompt.ids, room)
             for index, prompt in enumerate(self._encode(prompts))
         ]
         nested = [
@@ -103,11 +119,10 @@ class LanguageModel:
             for ids in contexts
         ]
         flat = [sample for by_prompt in nested for samples in by_prompt for sample in samples]
-        logprobs = run_causal(self._network, sequences, flat, self.tokenizer.end_id, advance)
-        unscored = [] if start else [None]
+        logprobs = run_causal(self._network, readings, flat, self.tokenizer.end_id, advance)
         scores = [
-            self.tokenizer.scored(text, [*unscored, *logprobs[ids]])
-            for text, ids in zip(encoded, sequences, strict=True)
+            self.tokenizer.scored(text, logprobs[reading], tokens.stop)
+            for (text, tokens), reading in zip(regions, readings, strict=True)
         ]
         decode = self.tokenizer.continuation
         return scores, [
@@ -130,8 +145,7 @@ class LanguageModel:
         encoded = self._encode([prompt.replace(GAP, "a") for prompt in prompts])
         copies = []
         for index, (prompt, text) in enumerate(zip(prompts, encoded, strict=True)):
-            at = prompt.index(GAP)
-            gap = [i for i, (start, end) in enumerate(text.offsets) if start <= at < end]
+            gap = text.tokens_of((prompt.index(GAP), prompt.index(GAP) + 1))
             ids = (*text.ids[: gap[0]], self._mask_id, *text.ids[gap[-1] + 1 :])
             copies.append((self._enclosed(index, text, ids), len(self.tokenizer.prefix) + gap[0]))
         best = best_fillers(self._network, copies, top_k, advance)
@@ -150,22 +164,19 @@ class LanguageModel:
     def _encode(self, texts: Iterable[str]) -> list[Encoded]:
         return self.tokenizer.encode(_as_list(texts))
 
-    def _enclosed(self, index: int, text: Encoded, ids: Ids) -> Ids:
-        return self._fitting(index, text, self.tokenizer.prefix + ids + self.tokenizer.suffix)
+    def _regions(
+        self, texts: Iterable[str], spans: Sequence[Span] | None
+    ) -> list[tuple[Encoded, range]]:
+        encoded = self._encode(texts)
+        if spans is not None and len(spans) != len(encoded):
+            raise BenchError(f"Got {len(encoded)} texts and {len(spans)} spans. Give one for each.")
+        return [
+            (text, text.tokens_of(spans[i] if spans else None)) for i, text in enumerate(encoded)
+        ]
 
-    def _fitting(self, index: int, text: Encoded, ids: Ids, room: int = 0) -> Ids:
-        limit = self._network.context_length
-        if limit and len(ids) + room > limit:
-            raise BenchError(
-                f"Text {index} ({text.text[:40]!r}…) needs {len(ids) + room} tokens, but the "
-                f"model's context holds {limit}. Split it: nothing is truncated."
-            )
-        if max(ids) >= self._network.vocabulary_size:
-            raise BenchError(
-                f"Text {index} ({text.text[:40]!r}) has a token that the model has no embedding "
-                "for. Use the model's own tokenizer."
-            )
-        return ids
+    def _enclosed(self, index: int, text: Encoded, ids: Ids) -> Ids:
+        enclosed = self.tokenizer.prefix + ids + self.tokenizer.suffix
+        return self._network.capacity.checked(index, text.text, enclosed)
 
 
 def _as_list(texts: Iterable[str]) -> list[str]:

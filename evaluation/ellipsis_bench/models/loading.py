@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 import transformers
@@ -18,14 +18,16 @@ from ellipsis_bench.models.checkpoint import (
     Checkpoint,
     checked_dtype,
     find_checkpoint,
-    kind_of_classes,
     kind_of_config,
 )
+from ellipsis_bench.models.encoder import Encoder
 from ellipsis_bench.models.language_model import LanguageModel
 from ellipsis_bench.models.network import private_copy
 from ellipsis_bench.models.tokenizer import Tokenizer
 from ellipsis_bench.models.types import Kind, ModelInfo
-from ellipsis_bench.models.verification import verified_network
+
+Loaded = TypeVar("Loaded", LanguageModel, Encoder)
+AUTO_CLASSES = {"causal": "AutoModelForCausalLM", "masked": "AutoModelForMaskedLM"}
 
 
 def load_model(
@@ -43,34 +45,53 @@ def load_model(
     its `tokenizer`, keeps its device and dtype unless others are given, and is left as it was.
     `batch_size` caps the sequences in a batch, which is otherwise sized by tokens.
     """
+    return _load(LanguageModel, model, tokenizer, revision, device, dtype, batch_size)
+
+
+def load_encoder(model: Any, **options: Any) -> Encoder:
+    """Load any model, with or without a head, for the probe. It takes `load_model`'s options."""
+    return _load(Encoder, model, **options)
+
+
+def _load(
+    wrapper: type[Loaded],
+    model: Any,
+    tokenizer: Any = None,
+    revision: str | None = None,
+    device: str | None = None,
+    dtype: str | None = None,
+    batch_size: int | None = None,
+) -> Loaded:
     if isinstance(model, str | os.PathLike):
-        return load_checkpoint(
-            find_checkpoint(model, revision, dtype), device, batch_size, tokenizer
-        )
+        checkpoint = find_checkpoint(model, revision, dtype)
+        return load_checkpoint(wrapper, checkpoint, device, batch_size, tokenizer)
     if tokenizer is None or revision or not isinstance(model, transformers.PreTrainedModel):
         raise BenchError(
             "Give a Hub name, a folder, or a transformers model with tokenizer=… and no revision."
         )
     kind = _kind_of_model(model)
-    ours = private_copy(model)
-    if device or dtype:
-        ours.to(
-            device=device and _device(device), dtype=dtype and getattr(torch, checked_dtype(dtype))
-        )
-    wrapped = Tokenizer(tokenizer)
-    network = verified_network(ours, wrapped, kind, _checked_batch_size(batch_size))
-    return LanguageModel(network, wrapped, kind, partial(_live_info, ours, wrapped, kind))
+    if wrapper is LanguageModel and (kind == "encoder" or model.get_output_embeddings() is None):
+        raise _headless(type(model).__name__)
+    ours, wrapped = private_copy(model), Tokenizer(tokenizer)
+    if device:
+        ours.to(_device(device))
+    if dtype:
+        ours.to(getattr(torch, checked_dtype(dtype)))
+    describe = partial(_live_info, ours, wrapped, kind)
+    return wrapper(ours, wrapped, kind, describe, _checked_batch_size(batch_size))
 
 
 def load_checkpoint(
-    checkpoint: Checkpoint, device: str | None, batch_size: int | None, tokenizer: Any = None
-) -> LanguageModel:
+    wrapper: type[Loaded],
+    checkpoint: Checkpoint,
+    device: str | None,
+    batch_size: int | None,
+    tokenizer: Any = None,
+) -> Loaded:
     info, target, batch_size = checkpoint.info, _device(device), _checked_batch_size(batch_size)
-    auto = (
-        transformers.AutoModelForCausalLM
-        if info.kind == "causal"
-        else transformers.AutoModelForMaskedLM
-    )
+    if wrapper is LanguageModel and info.kind == "encoder":
+        raise _headless(info.name)
+    auto = getattr(transformers, "AutoModel" if wrapper is Encoder else AUTO_CLASSES[info.kind])
     where = {"revision": checkpoint.commit, "trust_remote_code": False}
     try:
         with _quiet():
@@ -85,32 +106,28 @@ def load_checkpoint(
             )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise BenchError(f"Cannot load {info.name}: {error}") from error
-    if missing := sorted(report["missing_keys"]):
+    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise BenchError(
             f"{info.name} has no weights for {', '.join(missing[:3])}, so its scores would be "
-            "random. Use a checkpoint that was saved with its language-model head."
+            "random. Use a checkpoint that was saved whole, with its language-model head."
         )
     if kernels.suits_onednn(model.to(target)):
         kernels.store_by_output(model)
-    network = verified_network(model, wrapped, info.kind, batch_size)
     # With another tokenizer it is no longer the published model.
     describe = partial(_live_info, model, wrapped, info.kind) if tokenizer else lambda: info
-    return LanguageModel(network, wrapped, info.kind, describe)
+    return wrapper(model, wrapped, info.kind, describe, batch_size)
+
+
+def _headless(name: str) -> BenchError:
+    return BenchError(
+        f"{name} is a bare or fine-tuned encoder with no trained language-model head, so only the "
+        "task dutch-probe can use it. To score text, use the checkpoint that it was made from."
+    )
 
 
 def _kind_of_model(model: Any) -> Kind:
-    name = type(model).__name__
-    if not model.config.is_encoder_decoder and (
-        kind := kind_of_classes([base.__name__ for base in type(model).__mro__])
-    ):
-        return kind
-    kind = kind_of_config(name, model.config.to_dict() | {"architectures": [name]})
-    if model.get_output_embeddings() is None:
-        raise BenchError(
-            f"{name} has no language-model head. "
-            "Load it with AutoModelForCausalLM or AutoModelForMaskedLM."
-        )
-    return kind
+    classes = [base.__name__ for base in type(model).__mro__]
+    return kind_of_config(classes[0], model.config.to_dict() | {"architectures": classes})
 
 
 def _live_info(model: Any, tokenizer: Tokenizer, kind: Kind) -> ModelInfo:

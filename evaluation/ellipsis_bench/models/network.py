@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from ellipsis_bench.models import kernels
+from ellipsis_bench.models.capacity import Capacity
 
 Positions = tuple[Tensor, Tensor]  # rows and columns of a batch
 
@@ -18,7 +19,6 @@ Positions = tuple[Tensor, Tensor]  # rows and columns of a batch
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 16384
 CPU_CHUNK_LOGITS, GPU_CHUNK_LOGITS = 2**22 + 2**21, 2**27
 WHOLE_BATCH_LOGITS = 2**26  # where the head cannot be run apart from the body
-CONTEXT_KEYS = ("max_position_embeddings", "max_seq_len", "max_target_positions")
 KEYS_AND_VALUES = re.compile(r"key|value|kv|^[kv]_")
 
 
@@ -44,9 +44,9 @@ class Network:
         self.device: torch.device = model.device
         self.config = model.config.get_text_config()
         self.vocabulary_size: int = self.config.vocab_size
-        self.context_length = _context_length(model)
+        self.capacity = Capacity.of(model)
         on_cpu = self.device.type == "cpu"
-        self.batch_tokens = CPU_BATCH_TOKENS if on_cpu else GPU_BATCH_TOKENS
+        self.batch_tokens = batch_tokens(self.device)
         self._chunk = max(
             1, (CPU_CHUNK_LOGITS if on_cpu else GPU_CHUNK_LOGITS) // self.vocabulary_size
         )
@@ -89,6 +89,10 @@ class Network:
         logits: Tensor = self.model(input_ids=torch.zeros_like(chunk[0])[None]).logits[0]
         self._stand_in.output = None
         return logits
+
+
+def batch_tokens(device: torch.device) -> int:
+    return CPU_BATCH_TOKENS if device.type == "cpu" else GPU_BATCH_TOKENS
 
 
 def private_copy(model: Any) -> Any:
@@ -135,13 +139,3 @@ def _make_last_layer_sparse(body: nn.Module, config: Any, read: list[Positions])
     for name, layer in list(last.named_modules()):
         if type(layer) in linear and not KEYS_AND_VALUES.search(name.rpartition(".")[2]):
             last.set_submodule(name, _Sparse(layer, read))
-
-
-def _context_length(model: Any) -> int | None:
-    config = model.config.get_text_config()
-    limits = (getattr(config, key, None) for key in CONTEXT_KEYS)
-    limit: int | None = next((value for value in limits if value and value > 0), None)
-    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
-    if limit and (padding := getattr(table, "padding_idx", None)) is not None:
-        return int(limit - padding - 1)  # RoBERTa numbers its positions from the padding id on
-    return limit

@@ -45,7 +45,7 @@ def packed_width(network: Network) -> int:
     """The widest row that may be packed. A model drops its attention window under our mask."""
     settings = network.config.to_dict().items()
     windows = [value for key, value in settings if WINDOW_KEY.search(key) and type(value) is int]
-    limits = [MAX_PACKED_WIDTH, network.context_length or 0, *windows]
+    limits = [MAX_PACKED_WIDTH, network.capacity.context_length or 0, *windows]
     return min(limit for limit in limits if limit > 0)
 
 

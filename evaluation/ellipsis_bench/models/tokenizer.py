@@ -12,7 +12,7 @@ import tokenizers
 from tokenizers import pre_tokenizers
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.types import Span, TextScore
+from ellipsis_bench.models.types import Span, TextScore, tokens_of
 
 Ids = tuple[int, ...]
 
@@ -26,6 +26,10 @@ class Encoded:
     tokens: list[str]
     offsets: list[Span]
     words: list[int | None]
+
+    def tokens_of(self, span: Span | None) -> range:
+        """The tokens of a span, or all of them."""
+        return tokens_of(self.text, self.offsets, span) if span else range(len(self.ids))
 
     def word_ends(self) -> list[int]:
         """For each token, the index just past the last piece of its word."""
@@ -81,16 +85,11 @@ class Tokenizer:
         encodings = self._backend.encode_batch(list(texts), add_special_tokens=False)
         return [self._checked(text, found) for text, found in zip(texts, encodings, strict=True)]
 
-    def scored(self, encoded: Encoded, logprobs: Sequence[float | None]) -> TextScore:
-        unknown = sum(token == self._unknown_id for token in encoded.ids)
-        return TextScore(
-            encoded.text,
-            encoded.tokens,
-            list(encoded.ids),
-            encoded.offsets,
-            list(logprobs),
-            unknown,
-        )
+    def scored(self, encoded: Encoded, values: Sequence[float], stop: int) -> TextScore:
+        """`values` belong to the tokens just before `stop`, and the others are unscored."""
+        ids, unknown = list(encoded.ids), encoded.ids.count(self._unknown_id)
+        logprobs = [*[None] * (stop - len(values)), *values, *[None] * (len(ids) - stop)]
+        return TextScore(encoded.text, encoded.tokens, ids, encoded.offsets, logprobs, unknown)
 
     def continuation(self, context: Ids, ids: Ids) -> str:
         """The text that `ids` add. Decoded alone, they could lose their leading space."""

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ellipsis_bench.errors import BenchError
 
-Kind = Literal["causal", "masked"]
+Kind = Literal["causal", "masked", "encoder"]  # an encoder has no language-model head
 Span = tuple[int, int]
 Advance = Callable[[float], None]  # is told each further share of a job that is done
 
@@ -43,14 +43,8 @@ class TextScore:
 
     def pieces(self, start: int, end: int) -> list[float | None]:
         """The log-probabilities of the tokens that overlap `text[start:end]`."""
-        pieces = [
-            value
-            for (left, right), value in zip(self.offsets, self.logprobs, strict=True)
-            if left < end and start < right
-        ]
-        if not (pieces and 0 <= start < end <= len(self.text)):
-            raise BenchError(f"Characters {start} to {end} are not a span of {self.text!r}.")
-        return pieces
+        tokens = tokens_of(self.text, self.offsets, (start, end))
+        return self.logprobs[tokens.start : tokens.stop]
 
     def span(self, start: int, end: int) -> float | None:
         """The log-probability of `text[start:end]`, or None if a token of it is unscored."""
@@ -78,3 +72,12 @@ class Decoding:
 
 def ignore(share: float) -> None:
     """The `Advance` of a caller that shows no progress."""
+
+
+def tokens_of(text: str, offsets: list[Span], span: Span) -> range:
+    """The tokens that overlap a span of characters."""
+    start, end = span
+    found = [index for index, (left, right) in enumerate(offsets) if left < end and start < right]
+    if not (found and 0 <= start < end <= len(text)):
+        raise BenchError(f"Characters {start} to {end} are not a span of {text!r}.")
+    return range(found[0], found[-1] + 1)

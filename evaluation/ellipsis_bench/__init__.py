@@ -7,14 +7,29 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.version import __version__
 
 if TYPE_CHECKING:
-    from ellipsis_bench.models.loading import load_model
+    from ellipsis_bench.linking import load_probe
+    from ellipsis_bench.models.loading import load_encoder, load_model
     from ellipsis_bench.results.store import load_result
     from ellipsis_bench.runner import evaluate
 
-__all__ = ["BenchError", "__version__", "evaluate", "load_model", "load_result"]
+__all__ = [
+    "BenchError",
+    "__version__",
+    "evaluate",
+    "load_encoder",
+    "load_model",
+    "load_probe",
+    "load_result",
+]
 
 # Imported on first use, so that `--help` does not wait for torch.
-_MODULES = {"evaluate": "runner", "load_model": "models.loading", "load_result": "results.store"}
+_MODULES = {
+    "evaluate": "runner",
+    "load_encoder": "models.loading",
+    "load_model": "models.loading",
+    "load_probe": "linking",
+    "load_result": "results.store",
+}
 
 
 def __getattr__(name: str) -> Any:

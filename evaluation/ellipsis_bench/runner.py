@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,18 +13,19 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.progress import Progress
 
-from ellie_dataset import DataError
+import dutch_ellipsis_cfg
+import ellie_dataset
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.checkpoint import find_checkpoint
+from ellipsis_bench.models.identity import identify
 from ellipsis_bench.models.types import Advance, ModelInfo
 from ellipsis_bench.results import store
 from ellipsis_bench.results.result import Result
-from ellipsis_bench.tasks import TASKS, find_tasks
-from ellipsis_bench.tasks.task import Job
+from ellipsis_bench.tasks import default_tasks, find_tasks
+from ellipsis_bench.tasks.task import Job, Run, Sources
 from ellipsis_bench.version import __version__
 
 if TYPE_CHECKING:
-    from ellipsis_bench.models.language_model import LanguageModel
+    from ellipsis_bench.models.identity import Loaded
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +34,13 @@ LIBRARIES = ("torch", "transformers", "tokenizers", "lemminflect", "numpy", "sci
 
 
 def evaluate(
-    model: Folder | LanguageModel,
+    model: Folder | Loaded,
     tasks: str | Iterable[str] | None = None,
     *,
+    language: str = "en",
     output_dir: Folder | None = "results",
     data_dir: Folder | None = None,
+    treebank: Folder | Sequence[Folder] = (),
     limit: int | None = None,
     seed: int = 0,
     overwrite: bool = False,
@@ -49,44 +51,49 @@ def evaluate(
     Results are saved under `output_dir` and reused from there; None does neither. `limit` is a
     number of groups. `model_options` are `revision`, `device`, `dtype` and `batch_size`.
     """
-    jobs = prepare(tasks, data_dir, limit, seed)
+    files = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
+    sources = Sources(Path(data_dir) if data_dir else None, [Path(file) for file in files], seed)
+    jobs = prepare(tasks, sources, limit, language)
     return list(run_jobs(model, jobs, output_dir, overwrite, **model_options))
 
 
 def prepare(
-    names: str | Iterable[str] | None, data_dir: Folder | None, limit: int | None, seed: int
+    names: str | Iterable[str] | None,
+    sources: Sources,
+    limit: int | None = None,
+    language: str = "en",
 ) -> list[Job]:
     """Fetch all data before any model, so that missing data is known at once."""
-    if (limit is not None and limit < 1) or seed < 0:
+    if (limit is not None and limit < 1) or sources.seed < 0:
         raise BenchError(
-            f"The limit ({limit}) must be at least 1, and the seed ({seed}) at least 0."
+            f"The limit ({limit}) must be at least 1, and the seed ({sources.seed}) at least 0."
         )
-    tasks = (
-        [task for task in TASKS.values() if task.default] if names is None else find_tasks(names)
-    )
+    tasks = default_tasks(language) if names is None else find_tasks(names)
+    if sources.treebank and all(task.needs_head for task in tasks):
+        raise BenchError("Only dutch-probe reads a treebank. Add -t dutch-probe.")
     jobs = []
     for task in tasks:
         try:
-            jobs.append(Job(task, task.load(Path(data_dir) if data_dir else None), seed, limit))
-        except DataError as error:
-            if names is not None:
+            jobs.append(Job(task, task.load(sources), sources.seed, limit))
+        except (ellie_dataset.DataError, dutch_ellipsis_cfg.DataError) as error:
+            if names is not None or sources.treebank:
                 raise BenchError(str(error)) from error
             log.warning("Leaving out the task %s. %s", task.name, error)
     return jobs
 
 
 def run_jobs(
-    model: Folder | LanguageModel,
+    model: Folder | Loaded,
     jobs: Sequence[Job],
     output_dir: Folder | None,
     overwrite: bool = False,
     **model_options: Any,
 ) -> Iterator[Result]:
     """Each result is saved as it is finished. Weights are loaded only if one is missing."""
-    info, load = _identify(model, **model_options)
+    info, load = identify(model, **model_options)
     for job in jobs:
         if output_dir is None:
-            yield _run(job, info, load())
+            yield _run(job, info, load(job.task.needs_head), None)
             continue
         folder = Path(output_dir).expanduser()
         path = store.result_path(
@@ -95,41 +102,18 @@ def run_jobs(
         if path.exists() and not overwrite:
             log.info("Reusing %s", path)
             yield store.load_result(path)
-        else:
-            store.check_writable(folder)
-            yield store.save_result(_run(job, info, load()), path)
+            continue
+        store.check_writable(folder)
+        loaded = load(job.task.needs_head)
+        if overwrite:
+            store.probe_path(path).unlink(missing_ok=True)
+        yield store.save_result(_run(job, info, loaded, store.probe_path(path)), path)
 
 
-def _identify(
-    model: Folder | LanguageModel,
-    revision: str | None = None,
-    device: str | None = None,
-    dtype: str | None = None,
-    batch_size: int | None = None,
-) -> tuple[ModelInfo, Callable[[], LanguageModel]]:
-    if not isinstance(model, str | os.PathLike):
-        if not hasattr(model, "score") or revision or device or dtype or batch_size:
-            raise BenchError(
-                "Give a Hub name, a folder, or what load_model(model, tokenizer=…) returns. "
-                "A loaded model takes its revision, device, dtype and batch size there."
-            )
-        return model.info, lambda: model
-    checkpoint = find_checkpoint(model, revision, dtype)
-
-    @cache
-    def load() -> LanguageModel:
-        from ellipsis_bench.models.loading import load_checkpoint
-
-        log.info("Loading %s", checkpoint.info.name)
-        return load_checkpoint(checkpoint, device, batch_size)
-
-    return checkpoint.info, load
-
-
-def _run(job: Job, info: ModelInfo, lm: LanguageModel) -> Result:
+def _run(job: Job, info: ModelInfo, lm: Loaded, probe_file: Path | None) -> Result:
     task = job.task
     with _progress(f"{task.name} on {lm.device}") as advance:
-        records = task.protocol.run(lm, job.selected(), job.seed, advance)
+        records = task.protocol.run(lm, job.selected(), Run(job.seed, advance, probe_file))
     metrics, details = task.protocol.analyse(records, job.seed)
     libraries = {"ellipsis-bench": __version__} | {name: version(name) for name in LIBRARIES}
     return Result(

@@ -7,6 +7,7 @@ from ellie_dataset import quintuplets, released_ellie, stored_outputs
 from ellipsis_bench.reports.ellie_paper import print_reproduction
 from ellipsis_bench.runner import prepare
 from ellipsis_bench.tasks import TASKS
+from ellipsis_bench.tasks.task import Sources
 
 BERT = "google-bert/bert-base-cased"
 
@@ -118,5 +119,5 @@ def test_the_gpt2_vocabulary_is_read_at_the_authors_positions(data_dir):
 )
 def test_data_does_not_change_without_a_new_version(name, version, data_hash, request):
     data_dir = request.getfixturevalue("data_dir") if name.startswith("ellie") else None
-    [job] = prepare(name, data_dir, None, 0)
+    [job] = prepare(name, Sources(data_dir))
     assert (job.task.version, job.data_hash) == (version, data_hash)

@@ -1,6 +1,7 @@
 """Results as compact tables for a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -8,6 +9,7 @@ from rich.table import Table
 
 from ellipsis_bench.results.result import Result
 
+PROBE_SETS = ("validation", "test", "base", "np", "vp", "hard")
 WARNINGS = {
     "unknown_tokens": "{} tokens were unknown to the tokenizer",
     "identical_pairs": "{} pairs had the same tokens, and count as ties",
@@ -42,12 +44,29 @@ def print_results(results: Sequence[Result]) -> None:
     out.print(f"\n{first.model} ({first.kind}, {first.revision.removeprefix('sha256:')[:7]})\n")
     out.print(table(("task", "metric", "value", "95% interval", "n"), rows, labels=2))
     for result in results:
+        if "chosen_layer" in result.details:
+            out.print("\nThe probe's F1, beside its controls\n")
+            out.print(table(("", *PROBE_SETS), _probe_rows(result.details)))
+    for result in results:
         out.print(f"\n{result.signature}", style="dim")
         for name, warning in WARNINGS.items():
             if count := result.details["counts"].get(name):
                 out.print(f"  {warning.format(count)}", style="dim")
         if result.path:
             out.print(f"  {result.path}", style="dim")
+
+
+def _probe_rows(details: dict[str, Any]) -> Iterator[list[str]]:
+    rows = {
+        f"layer {details['layer']}, chosen": ("chosen_layer", "f1"),
+        "  recall of elided links": ("chosen_layer", "elided_recall"),
+        f"layer {details['last']}, last": ("last_layer", "f1"),
+        "random encoder": ("random_encoder", "f1"),
+        "word-order rule": ("word_order", "f1"),
+    }
+    for label, (system, measure) in rows.items():
+        found = (details[system][name].get(measure) for name in PROBE_SETS)
+        yield [label, *(f"{estimate['value']:.3f}" if estimate else "-" for estimate in found)]
 
 
 def _cells(result: Result, name: str) -> tuple[str, str, str]:

@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 import uuid
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,10 @@ def result_path(folder: Path, model: str, revision: str, task: str, signature: s
     return folder / subfolder / f"{task}-{digest}.json"
 
 
+def probe_path(result: Path) -> Path:
+    return result.with_suffix(".safetensors")
+
+
 def check_writable(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -32,12 +37,8 @@ def save_result(result: Result, path: Path) -> Result:
     """The JSON file appears last and whole, so a result that can be found is complete."""
     items = "".join(json.dumps(item, allow_nan=False) + "\n" for item in result.items).encode()
     summary = result.to_dict() | {"items_sha256": hashlib.sha256(items).hexdigest()}
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _write_whole(path.with_suffix(".jsonl"), items)
-        _write_whole(path, (json.dumps(summary, indent=1, allow_nan=False) + "\n").encode())
-    except OSError as error:
-        raise _unwritable(path.parent, error) from error
+    write_whole(path.with_suffix(".jsonl"), items)
+    write_whole(path, (json.dumps(summary, indent=1, allow_nan=False) + "\n").encode())
     return replace(result, path=path)
 
 
@@ -61,16 +62,20 @@ def load_result(path: str | os.PathLike[str]) -> Result:
         ) from error
 
 
-def _write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        raise _unwritable(path.parent, error) from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def _unwritable(folder: Path, error: OSError) -> BenchError:

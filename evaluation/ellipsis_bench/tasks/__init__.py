@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import ellie_dataset
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.tasks import dutch_pairs, dutch_probe
 from ellipsis_bench.tasks.authors_protocol import AuthorsProtocol
 from ellipsis_bench.tasks.protocol import QuintupletProtocol
 from ellipsis_bench.tasks.task import Task
@@ -19,8 +20,7 @@ TASKS = {
             version=1,
             description="ELLie (Testa et al. 2023), corrected: 115 quintuplets, downloaded",
             headline=HEADLINE,
-            default=True,
-            load=ellie_dataset.corrected_ellie,
+            load=lambda sources: ellie_dataset.corrected_ellie(sources.data_dir),
             protocol=QuintupletProtocol(),
         ),
         Task(
@@ -29,7 +29,7 @@ TASKS = {
             description="ELLie as its authors ran it, faults included",
             headline=HEADLINE,
             default=False,
-            load=ellie_dataset.released_ellie,
+            load=lambda sources: ellie_dataset.released_ellie(sources.data_dir),
             protocol=AuthorsProtocol(),
         ),
         Task(
@@ -37,12 +37,37 @@ TASKS = {
             version=1,
             description="160 model-written quintuplets with overt twins, bundled",
             headline=(*HEADLINE, "ellipsis_cost"),
-            default=True,
-            load=lambda data_dir: ellie_dataset.quintuplets(),
+            load=lambda sources: ellie_dataset.quintuplets(),
             protocol=QuintupletProtocol(),
+        ),
+        Task(
+            name="dutch-probe",
+            version=1,
+            description="A subject-verb probe (Haagen et al. 2022), trained on UD treebanks",
+            headline=("validation_f1", "base_f1", "np_f1", "vp_f1", "hard_f1"),
+            language="nl",
+            needs_head=False,
+            load=dutch_probe.load,
+            protocol=dutch_probe.ProbeProtocol(),
+        ),
+        Task(
+            name="dutch-pairs",
+            version=1,
+            description="2,400 generated pairs on agreement with an elided subject, bundled",
+            headline=("accuracy", "accuracy_attractor", "accuracy_control"),
+            language="nl",
+            load=dutch_pairs.load,
+            protocol=dutch_pairs.AgreementProtocol(),
         ),
     )
 }
+
+
+def default_tasks(language: str) -> list[Task]:
+    tasks = [task for task in TASKS.values() if task.default and task.language == language.lower()]
+    if not tasks:
+        raise BenchError(f"There are no tasks for the language {language!r}. Name en or nl.")
+    return tasks
 
 
 def find_tasks(names: str | Iterable[str]) -> list[Task]:

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ellipsis_bench.results.result import Record
+from ellipsis_bench.tasks.grouping import Observations, estimates, split
 from ellipsis_bench.tasks.task import Analysis
-from ellipsis_metrics import Estimate, condition_tests, estimate
+from ellipsis_metrics import Estimate, condition_tests
 from ellipsis_metrics.typicality import (
     PAIRS,
     Pair,
@@ -15,8 +16,6 @@ from ellipsis_metrics.typicality import (
     pair_outcomes,
     scores_by_group,
 )
-
-Observations = dict[str, list[tuple[Hashable, float]]]  # each metric's values, with their groups
 
 CLAUSES = ("antecedent", "elliptical")
 RETRIEVALS = ("verb_retrieval", "object_retrieval")
@@ -27,15 +26,15 @@ BROKEN_DOWN = ("typicality", "filler_typicality", "ellipsis_cost", *RETRIEVALS, 
 
 def analyse(records: Sequence[Record], seed: int) -> Analysis:
     details: dict[str, Any] = {
-        "by_pair": {pair.name: _estimates(_rankings(records, [pair]), seed) for pair in PAIRS},
+        "by_pair": {pair.name: estimates(_rankings(records, [pair]), seed) for pair in PAIRS},
         "by_condition": {
-            condition: _estimates(_columns(rows, (*SCORES, *RETRIEVALS)), seed)
-            for condition, rows in _split(records, "condition").items()
+            condition: estimates(_columns(rows, (*SCORES, *RETRIEVALS)), seed)
+            for condition, rows in split(records, "condition").items()
         },
     }
     for label in BREAKDOWNS:
         details[f"by_{label}"] = {
-            name: _summary(rows, seed) for name, rows in _split(records, label).items()
+            name: _summary(rows, seed) for name, rows in split(records, label).items()
         }
     doubtful = {record["group"] for record in records if record["doubtful"]}
     if doubtful and (sound := [record for record in records if record["group"] not in doubtful]):
@@ -48,12 +47,12 @@ def analyse(records: Sequence[Record], seed: int) -> Analysis:
     details["counts"] = _counts(records)
     observations = _rankings(records, PAIRS) | _columns(records, RETRIEVALS)
     observations["typical_first"] = list(first_outcomes(_table(records, "score")))
-    return _estimates(observations, seed), details
+    return estimates(observations, seed), details
 
 
 def _summary(records: Sequence[Record], seed: int) -> dict[str, Estimate]:
     observations = _rankings(records, PAIRS) | _columns(records, (*SCORES, *RETRIEVALS))
-    return _estimates({name: observations.get(name, []) for name in BROKEN_DOWN}, seed)
+    return estimates({name: observations.get(name, []) for name in BROKEN_DOWN}, seed)
 
 
 def _rankings(records: Sequence[Record], pairs: Sequence[Pair]) -> Observations:
@@ -96,7 +95,7 @@ def _table(records: Sequence[Record], column: str) -> Scores:
 
 def _counts(records: Sequence[Record]) -> dict[str, Any]:
     ids = {(record["group"], record["condition"]): record["token_ids"] for record in records}
-    groups = _split(records, "group")
+    groups = split(records, "group")
     counts: dict[str, Any] = {
         "groups": len(groups),
         "items": len(records),
@@ -110,14 +109,3 @@ def _counts(records: Sequence[Record]) -> dict[str, Any]:
         counts["verb_ranks"] = [ranks[n + 1] for n in range(len(records[0]["predictions"]))]
         counts["no_one_token_verb"] = sum(not record["verb_is_one_token"] for record in records)
     return counts
-
-
-def _split(records: Sequence[Record], label: str) -> dict[Any, list[Record]]:
-    parts: dict[Any, list[Record]] = {}
-    for record in records:
-        parts.setdefault(record[label], []).append(record)
-    return parts
-
-
-def _estimates(observations: Observations, seed: int) -> dict[str, Estimate]:
-    return {name: estimate(values, seed) for name, values in observations.items() if values}

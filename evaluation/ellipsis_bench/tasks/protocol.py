@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ellie_dataset import Item
-from ellipsis_bench.models.types import Advance, Decoding, Kind, TextScore
+from ellipsis_bench.models.types import Decoding, Kind, TextScore
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.analysis import analyse
+from ellipsis_bench.tasks.task import Run
 from ellipsis_metrics.retrieval import first_match, has_phrase, verb_forms
 
 if TYPE_CHECKING:
@@ -34,9 +35,8 @@ class QuintupletProtocol:
         scoring = causal if kind == "causal" else f"pll-{self.pll}"
         return f"{scoring},{self.sentence_score},{self.matching}"
 
-    def run(
-        self, lm: LanguageModel, items: Sequence[Item], seed: int, advance: Advance
-    ) -> list[Record]:
+    def run(self, lm: LanguageModel, items: Sequence[Item], run: Run) -> list[Record]:
+        seed, advance = run.seed, run.advance
         wanted = ((item.sentence, self.scored_text(item), item.overt_sentence) for item in items)
         texts = [text for row in wanted for text in row if text]
         prompts = [prompt for item in items for prompt in _prompts(item, lm.kind).values()]

@@ -1,32 +1,43 @@
 """What a task is: data, a protocol that turns it into records, and a version."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from ellipsis_bench.models.types import Advance, Kind, ModelInfo
 from ellipsis_bench.results.result import Record
+from ellipsis_bench.tasks.grouping import split
 from ellipsis_metrics import Estimate
 
-if TYPE_CHECKING:
-    from ellipsis_bench.models.language_model import LanguageModel
-
 Analysis = tuple[dict[str, Estimate], dict[str, Any]]  # a result's metrics and details
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What a task may need to find or make its data."""
+
+    data_dir: Path | None = None
+    treebank: Sequence[Path] = ()
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Run:
+    seed: int
+    advance: Advance
+    probe_file: Path | None  # where trained weights are kept, if results are saved
 
 
 class TaskProtocol(Protocol):
     def rule(self, kind: Kind) -> str:
         """The scoring rule, as it stands in the signature."""
 
-    def run(
-        self, lm: LanguageModel, items: Sequence[Any], seed: int, advance: Advance
-    ) -> list[Record]:
-        """One record for each item."""
+    def run(self, model: Any, items: Sequence[Any], run: Run, /) -> list[Record]:
+        """One record for each item that is evaluated."""
 
     def analyse(self, records: Sequence[Record], seed: int) -> Analysis:
         """Everything that a result reports, from its records alone."""
@@ -38,8 +49,10 @@ class Task:
     version: int
     description: str
     headline: tuple[str, ...]
-    default: bool  # whether it runs when no task is named
-    load: Callable[[Path | None], Sequence[Any]]  # dataclasses that have a `group`
+    language: str = "en"
+    default: bool = True  # whether it runs when only its language is named
+    needs_head: bool = True  # it gets a LanguageModel if so, and an Encoder if not
+    load: Callable[[Sources], Sequence[Any]]  # dataclasses with a `group`, and perhaps a `subset`
     protocol: TaskProtocol
 
 
@@ -52,16 +65,18 @@ class Job:
     seed: int = 0
     limit: int | None = None
 
-    @property
+    @cached_property
     def data_hash(self) -> str:
-        rows = json.dumps([vars(item) for item in self.items], sort_keys=True)
+        rows = json.dumps([vars(item) for item in self.items], sort_keys=True, default=asdict)
         return hashlib.sha256(rows.encode()).hexdigest()[:12]
 
     def selected(self) -> list[Any]:
-        """Whole groups, spread evenly, since the first few of a set are all of one kind."""
-        groups = list(dict.fromkeys(item.group for item in self.items))
-        count = min(self.limit or len(groups), len(groups))
-        kept = {groups[index * len(groups) // count] for index in range(count)}
+        """Whole groups, spread evenly over each subset, as the first few are all of one kind."""
+        kept = set()
+        for subset in split(self.items, lambda item: getattr(item, "subset", None)).values():
+            groups = list(dict.fromkeys(item.group for item in subset))
+            count = min(self.limit or len(groups), len(groups))
+            kept |= {groups[index * len(groups) // count] for index in range(count)}
         return [item for item in self.items if item.group in kept]
 
     def signature(self, model: ModelInfo) -> str:

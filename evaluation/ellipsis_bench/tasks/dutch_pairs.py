@@ -1,0 +1,60 @@
+"""Agreement of a Dutch verb with its elided subject, on minimal pairs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from dutch_ellipsis_cfg import Pair, agreement_pairs
+from ellipsis_bench.models.types import Kind
+from ellipsis_bench.results.result import Record
+from ellipsis_bench.tasks.minimal_pairs import analyse_pairs, pair_records
+from ellipsis_bench.tasks.task import Analysis, Run, Sources
+
+if TYPE_CHECKING:
+    from ellipsis_bench.models.language_model import LanguageModel
+
+SIZE = 2400  # half with an attractor, and half their controls
+
+
+@dataclass(frozen=True)
+class PairItem:
+    group: str
+    pair: Pair
+
+
+def load(sources: Sources) -> list[PairItem]:
+    return [PairItem(pair.cluster, pair) for pair in agreement_pairs(SIZE, sources.seed)]
+
+
+class AgreementProtocol:
+    def rule(self, kind: Kind) -> str:
+        return "start-token,verb-to-end" if kind == "causal" else "pll-word-l2r,verb"
+
+    def run(self, lm: LanguageModel, items: Sequence[PairItem], run: Run) -> list[Record]:
+        pairs = [item.pair for item in items]
+        texts = [text for pair in pairs for text in (pair.good, pair.bad)]
+        spans = [span for pair in pairs for span in (pair.good_span, pair.bad_span)]
+        if lm.kind == "causal":
+            # "lachte" may be the start of "lachten", so the words after it must be read too.
+            spans = [(start, len(text)) for (start, _), text in zip(spans, texts, strict=True)]
+        labels = [
+            {
+                "id": pair.id,
+                "group": pair.cluster,
+                "frame": pair.frame,
+                "number": pair.number,
+                "half": "attractor" if pair.attractor else "control",
+            }
+            for pair in pairs
+        ]
+        return pair_records(labels, lm.score(texts, spans=spans, advance=run.advance))
+
+    def analyse(self, records: Sequence[Record], seed: int) -> Analysis:
+        metrics, details = analyse_pairs(records, seed, "half", ("frame", "number"))
+        details["baselines"] = {
+            "always_singular": sum(r["number"] == "sg" for r in records) / len(records),
+            "nearest_noun": sum(r["half"] == "control" for r in records) / len(records),
+        }
+        return metrics, details

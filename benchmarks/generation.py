@@ -5,18 +5,13 @@ Run from the repository root: python -m benchmarks.generation [-n 1000000] [--gr
 
 import argparse
 import json
-import resource
 import sys
 import time
 
+from benchmarks.measuring import peak_bytes
 from dutch_ellipsis_cfg import DataError, generate
 
 CHECKPOINTS = 10
-
-
-def peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def measure(grammar: str, depth: int, size: int) -> None:
@@ -29,7 +24,7 @@ def measure(grammar: str, depth: int, size: int) -> None:
         json.dumps(sentence.to_dict())
         if count % step == 0:
             rate = count / (time.perf_counter() - start)
-            print(f"{count:>10,} {rate:>11,.0f} {peak_megabytes():>8.1f}", flush=True)
+            print(f"{count:>10,} {rate:>11,.0f} {peak_bytes() / 1e6:>8.1f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,15 +7,14 @@ Each peer's batch size is the best on a sample of the sentences. Run nothing els
 
 import argparse
 import multiprocessing
-import resource
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import ellipsis_bench as eb
+from benchmarks.measuring import hardware, peak_bytes
 from benchmarks.peers import PEERS, Scorer
 from ellie_dataset import corrected_ellie
 
@@ -80,19 +79,7 @@ def best_batch_size(peer: Scorer, sample: list[str]) -> tuple[int, str]:
 def peak_memory(model: str, device: str, sentences: list[str]) -> int:
     """The peak resident bytes of a process that loads the model and scores the sentences."""
     eb.load_model(model, device=device).score(sentences)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-
-
-def hardware(device: str) -> str:
-    import torch
-
-    if device.startswith("cuda"):
-        return torch.cuda.get_device_name(device)
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    name = next((line.partition(": ")[2] for line in lines if "model name" in line), "CPU")
-    return f"{name}, {torch.get_num_threads()} threads"
+    return peak_bytes()
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from .template import Template, flatten
 from .trees import Forest
 from .wording import MAX_SIZE, STRIDE, Wording, draw, write
 
-_CACHED_TREES = 1024
+_CACHED_TREES = 4096  # every tree of the bundled grammars up to depth 3
 
 
 def generate(
@@ -56,6 +56,8 @@ class _Source:
         self, grammar: str | Path, depth: int, seed: int, lexicon: str | Path | None
     ) -> None:
         check_integer("depth", depth, 1, MAX_DEPTH)
+        if not isinstance(seed, int):
+            raise DataError(f"The seed is {seed!r}, but must be a whole number.")
         rules = load_grammar(grammar)
         check_length(rules, depth)
         self.forest = Forest(rules, depth)

@@ -4,6 +4,7 @@ from .errors import DataError
 from .generator import every_tree, generate
 from .grammar import GRAMMARS
 from .limits import MAX_DEPTH
+from .loading import load
 from .pairs import Pair, agreement_pairs
 from .sentence import Sentence, describe
 from .treebank import load_treebank
@@ -21,6 +22,7 @@ __all__ = [
     "describe",
     "every_tree",
     "generate",
+    "load",
     "load_treebank",
     "word_order_links",
 ]

@@ -3,6 +3,7 @@
 from ellie_dataset.corrections import corrected_ellie
 from ellie_dataset.frames import quintuplets
 from ellie_dataset.items import CONDITIONS, MASK, ROLES, DataError, Item
+from ellie_dataset.loading import load
 from ellie_dataset.released import ReleasedItem, released_ellie, stored_outputs
 from ellie_dataset.validation import validate
 
@@ -14,6 +15,7 @@ __all__ = [
     "Item",
     "ReleasedItem",
     "corrected_ellie",
+    "load",
     "quintuplets",
     "released_ellie",
     "stored_outputs",

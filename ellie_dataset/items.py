@@ -10,6 +10,14 @@ Span = tuple[int, int]
 # typical, atypical, or a violation of the verb's selectional preferences.
 CONDITIONS = ("T-T", "T-AT", "AT-T", "AT-AT", "T-SP_v")
 ROLES = ("Agent", "Patient", "Instrument", "Location", "Time")
+CONSTRUCTIONS = (
+    "VP-ellipsis",
+    "Do-so anaphora",
+    "Gapping",
+    "Pseudo-gapping",
+    "Sluicing",
+    "Sluice-stranding",
+)
 MASK = "[MASK]"
 THEMATIC_FIT, WH_WORD = "thematic fit", "wh-word"
 

@@ -8,7 +8,7 @@ from ellie_dataset.items import CONDITIONS, THEMATIC_FIT, WH_WORD, Item
 from ellie_dataset.prompts import NO_SHORT_PROMPTS, short_prompts, split_prompt
 from ellie_dataset.spans import filler_spans
 
-CONSTRUCTIONS = {"Do-x/ Do-so anaphora": "Do-so anaphora", "Sluice-Stranding": "Sluice-stranding"}
+RENAMED = {"Do-x/ Do-so anaphora": "Do-so anaphora", "Sluice-Stranding": "Sluice-stranding"}
 
 # Quintuplets whose violation has a literal reading or an animate agent (model-labelled).
 DOUBTFUL = {11, 17, 23, 24, 28, 31, 32, 33, 40, 44, 45, 61, 70, 77, 79, 82, 84, 86, 91, 93}
@@ -49,7 +49,7 @@ def read_items(data_dir: source.DataDir = None) -> Iterator[Item]:
                 group=number,
                 condition=condition,
                 sentence=sentence,
-                construction=CONSTRUCTIONS.get(row["Construction"], row["Construction"]),
+                construction=RENAMED.get(row["Construction"], row["Construction"]),
                 role=role,
                 contrast=WH_WORD if row["Construction"].startswith("Sluic") else THEMATIC_FIT,
                 antecedent_filler=sentence[slice(*first)],

@@ -1,0 +1,83 @@
+"""The English sets by name, with their versions, credit and fields."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ellie_dataset import fields
+from ellie_dataset.corrections import corrected_ellie
+from ellie_dataset.frames import quintuplets
+from ellie_dataset.items import ROLES, DataError, Item
+from ellie_dataset.released import released_ellie
+from ellie_dataset.source import REPOSITORY, DataDir
+
+ELLIE_CITATION = """\
+@inproceedings{testa-etal-2023-ellie,
+  title = {We Understand Elliptical Sentences, and Language Models Should Too: A New Dataset for
+    Studying Ellipsis and its Interaction with Thematic Fit},
+  author = {Testa, Davide and Chersoni, Emmanuele and Lenci, Alessandro},
+  booktitle = {Proceedings of the 61st Annual Meeting of the Association for Computational
+    Linguistics (Volume 1: Long Papers)},
+  pages = {3340--3353},
+  year = {2023},
+  doi = {10.18653/v1/2023.acl-long.188}
+}"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One config of a dataset. A dataset's first config is its default."""
+
+    dataset: str
+    description: str
+    rows: Callable[[DataDir, int], Sequence[Any]]  # from a data folder and a seed
+    fields: dict[str, fields.Field]
+    version: str = "1.0.0"
+    license: str = "mit"
+    homepage: str = ""
+    citation: str = ELLIE_CITATION
+
+
+def _role(role: str, data_dir: DataDir, seed: int) -> list[Item]:
+    return [item for item in corrected_ellie(data_dir) if item.role == role]
+
+
+_ellie = partial(
+    Entry, dataset="ellie", license="unknown", homepage=f"https://github.com/{REPOSITORY}"
+)
+
+CATALOGUE = {
+    "corrected": _ellie(
+        description="ELLie with its known faults corrected",
+        rows=lambda data_dir, seed: corrected_ellie(data_dir),
+        fields=fields.ELLIE,
+    ),
+    "original": _ellie(
+        description="ELLie as its authors released it",
+        rows=lambda data_dir, seed: released_ellie(data_dir),
+        fields=fields.ELLIE | fields.RELEASED,
+    ),
+    **{
+        role.lower(): _ellie(
+            description=f"The {role} rows of the corrected ELLie",
+            rows=partial(_role, role),
+            fields=fields.ELLIE,
+        )
+        for role in ROLES
+    },
+    "quintuplets": Entry(
+        dataset="quintuplets",
+        description="Model-written quintuplets in ELLie's design, with overt twins",
+        rows=lambda data_dir, seed: quintuplets(),
+        fields=fields.QUINTUPLET | fields.OVERT,
+    ),
+}
+
+
+def find_entry(name: str) -> tuple[str, Entry]:
+    """A config by its name or by that of its dataset, in any letter case."""
+    for config, entry in CATALOGUE.items():
+        if name.lower() in (config, entry.dataset):
+            return config, entry
+    raise DataError(f"There is no set {name!r}. The sets are {', '.join(CATALOGUE)}.")

@@ -1,5 +1,6 @@
 import os
 import socket
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,12 @@ from hypothesis import settings
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+# Before datasets and evaluate read them: no user's cache, and no download counter on another host.
+CACHES = tempfile.TemporaryDirectory()
+for name in ("HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODULES_CACHE"):
+    os.environ[name] = CACHES.name
+os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 
 DATA = os.environ.get("ELLIPSIS_BENCH_DATA")
 

@@ -1,6 +1,7 @@
 """The benchmark's metrics and statistics, as plain functions."""
 
 from ellipsis_metrics.links import subject_verb_f1
+from ellipsis_metrics.loading import load
 from ellipsis_metrics.retrieval import verb_retrieval
 from ellipsis_metrics.statistics import Estimate, condition_tests, estimate
 from ellipsis_metrics.typicality import typicality_ranking
@@ -9,6 +10,7 @@ __all__ = [
     "Estimate",
     "condition_tests",
     "estimate",
+    "load",
     "subject_verb_f1",
     "typicality_ranking",
     "verb_retrieval",

@@ -1,8 +1,8 @@
 """Subject-verb F1: predicted links against gold ones, with counts pooled over sentences."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral
-from typing import NamedTuple
+from operator import index
+from typing import Any, NamedTuple
 
 Links = Iterable[Sequence[int]]  # [verb, noun] pairs
 
@@ -39,15 +39,14 @@ def pooled(counts: Iterable[Counts]) -> dict[str, float]:
 
 
 def link_counts(predicted: Links, gold: Links) -> Counts:
-    found, wanted = _as_set(predicted), _as_set(gold)
+    found, wanted = set(checked_links(predicted)), set(checked_links(gold))
     return Counts(len(found & wanted), len(found), len(wanted))
 
 
-def _as_set(links: Links) -> set[tuple[int, ...]]:
-    pairs: set[tuple[int, ...]] = set()
-    for link in links:
-        pair = tuple(link) if isinstance(link, Iterable) else ()
-        if len(pair) != 2 or not all(isinstance(index, Integral) for index in pair):
-            raise ValueError(f"A link must be [verb index, noun index], not {link!r}.")
-        pairs.add(pair)
-    return pairs
+def checked_links(links: Any) -> list[tuple[int, int]]:
+    try:
+        return [(index(verb), index(noun)) for verb, noun in links]
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"A sentence's links must be [verb index, noun index] pairs, not {links!r}."
+        ) from None

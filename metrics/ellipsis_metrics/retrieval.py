@@ -1,9 +1,10 @@
 """Verb retrieval: whether a model's answer holds any form of the elided verb."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from statistics import fmean
+from typing import Any
 
 UNLISTED_FORMS = {"knit": ("knitted",)}  # forms of the benchmark's verbs that lemminflect lacks
 
@@ -23,17 +24,33 @@ def verb_retrieval(
 
 def first_match(candidates: Sequence[str], lemma: str) -> int | None:
     """The rank, from 1, of the first candidate that holds a form of the verb."""
-    if isinstance(candidates, str):
-        raise ValueError(f"Give a list of candidates, not the string {candidates!r}.")
-    forms = verb_forms(lemma)
-    return next((n for n, text in enumerate(candidates, 1) if has_phrase(text, forms)), None)
+    forms = verb_forms(checked_lemma(lemma))
+    texts = enumerate(checked_candidates(candidates), 1)
+    return next((rank for rank, text in texts if has_phrase(text, forms)), None)
+
+
+def checked_candidates(candidates: Any) -> list[str]:
+    listed = isinstance(candidates, Collection) and not isinstance(candidates, str)
+    if not (listed and all(isinstance(text, str) for text in candidates)):
+        raise ValueError(f"An item's candidates must be a list of strings, not {candidates!r}.")
+    return list(candidates)
+
+
+def checked_lemma(lemma: Any) -> str:
+    if not isinstance(lemma, str) or not lemma.strip():
+        raise ValueError(f"A verb lemma must be a string that is not empty, not {lemma!r}.")
+    return lemma
 
 
 def has_phrase(text: str, phrases: Sequence[str]) -> bool:
     """Whether the text holds one of the phrases as whole words, in any letter case."""
+    return _pattern(tuple(phrases)).search(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
     # "##" marks a WordPiece that only ends a word.
-    pattern = rf"(?<![\w#])(?:{'|'.join(map(re.escape, phrases))})(?!\w)"
-    return re.search(pattern, text, re.IGNORECASE) is not None
+    return re.compile(rf"(?<![\w#])(?:{'|'.join(map(re.escape, phrases))})(?!\w)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
@@ -41,8 +58,6 @@ def verb_forms(lemma: str) -> tuple[str, ...]:
     """The lemma and its inflections. A particle stays as it is: "works out"."""
     import lemminflect  # loads its tables
 
-    if not lemma.strip():
-        raise ValueError("A verb lemma is empty.")
     verb, *particles = lemma.lower().split()
     table = lemminflect.getAllInflections(verb, "VERB") or lemminflect.getAllInflectionsOOV(
         verb, "VERB"

@@ -1,7 +1,10 @@
 """Typicality ranking: how often a better-fitting filler gets the higher score."""
 
 import math
+import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from operator import index
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -50,20 +53,56 @@ def scores_by_group(
             "Give one of each for every sentence, and at least one group."
         )
     table: dict[Hashable, dict[str, float]] = {}
-    for index, (score, condition, group) in enumerate(zip(scores, conditions, groups, strict=True)):
-        if condition not in CONDITIONS:
-            raise ValueError(
-                f"Row {index} has the condition {condition!r}, not one of {CONDITIONS}."
+    for row_number, (score, label, key) in enumerate(zip(scores, conditions, groups, strict=True)):
+        try:
+            value, condition, group = (
+                checked_score(score),
+                checked_condition(label),
+                checked_group(key),
             )
-        if score is None or not math.isfinite(score):
-            raise ValueError(f"Row {index} has the score {score}, which cannot be ranked.")
+        except ValueError as error:
+            raise ValueError(f"Row {row_number}: {error}") from None
         if condition in table.setdefault(group, {}):
-            raise ValueError(f"Group {group!r} has the condition {condition} twice.")
-        table[group][condition] = float(score)
-    for group, row in table.items():
+            raise ValueError(f"Group {group} has the condition {condition} twice.")
+        table[group][condition] = value
+    for name, row in table.items():
         if missing := [condition for condition in CONDITIONS if condition not in row]:
-            raise ValueError(f"Group {group!r} has no score for {', '.join(missing)}.")
+            raise ValueError(f"Group {name} has no score for {', '.join(missing)}.")
     return table
+
+
+def checked_score(score: Any) -> float:
+    if not (hasattr(score, "__float__") and math.isfinite(score)):
+        raise ValueError(f"The score {score!r} is not a finite number, so it cannot be ranked.")
+    return float(score)
+
+
+def checked_condition(label: Any) -> str:
+    """A condition from its name, from a spelling in ELLie's files, or from its class label."""
+    if isinstance(label, str):
+        condition = _condition_named(label)
+    else:
+        condition = (
+            dict(enumerate(CONDITIONS)).get(index(label)) if hasattr(label, "__index__") else None
+        )
+    if condition is None:
+        raise ValueError(f"The condition {label!r} is not one of {', '.join(CONDITIONS)}.")
+    return condition
+
+
+@lru_cache(maxsize=256)
+def _condition_named(label: str) -> str | None:
+    name = "-".join(re.findall("[A-Z0-9]+", label.upper()))
+    name = re.sub("SP-?V(IOL(ATION)?)?$", "SP_v", name)
+    return name if name in CONDITIONS else None
+
+
+def checked_group(group: Any) -> str:
+    """1, 1.0 and "1" are one group: ELLie's own files differ in this."""
+    group = group.item() if hasattr(group, "item") else group
+    if group is None or group != group:
+        raise ValueError(f"The group is {group}. Every row needs one.")
+    return str(group).removesuffix(".0")
 
 
 def win(better: float, worse: float) -> float:

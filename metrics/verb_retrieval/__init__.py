@@ -1,0 +1,1 @@
+"""A Hub-ready `evaluate` folder, installed so that `publish` can upload it."""

@@ -1,0 +1,3 @@
+"""The script that `evaluate.load` runs. It needs ellipsis-bench installed."""
+
+from ellipsis_metrics.modules import VerbRetrieval  # noqa: F401

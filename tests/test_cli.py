@@ -71,13 +71,11 @@ def test_light_commands_do_not_import_torch(command):
 def test_every_package_folder_is_installed():
     setup = configparser.ConfigParser()
     setup.read(ROOT / "setup.cfg")
-    roots = [
-        ROOT / line.split(" = ")[1] for line in setup["options"]["package_dir"].strip().splitlines()
-    ]
+    roots = dict(line.split(" = ") for line in setup["options"]["package_dir"].strip().splitlines())
     folders = {
-        ".".join(path.parent.relative_to(root.parent).parts)
-        for root in roots
-        for path in root.rglob("*")
-        if path.suffix in (".py", ".toml")
+        ".".join([package, *path.parent.relative_to(ROOT / root).parts])
+        for package, root in roots.items()
+        for path in (ROOT / root).rglob("*")
+        if path.suffix in (".py", ".toml", ".md")
     }
     assert folders == set(setup["options"]["packages"].split())

@@ -7,6 +7,7 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.version import __version__
 
 if TYPE_CHECKING:
+    from ellipsis_bench.hub.export import export
     from ellipsis_bench.linking import load_probe
     from ellipsis_bench.models.loading import load_encoder, load_model
     from ellipsis_bench.results.store import load_result
@@ -16,6 +17,7 @@ __all__ = [
     "BenchError",
     "__version__",
     "evaluate",
+    "export",
     "load_encoder",
     "load_model",
     "load_probe",
@@ -25,6 +27,7 @@ __all__ = [
 # Imported on first use, so that `--help` does not wait for torch.
 _MODULES = {
     "evaluate": "runner",
+    "export": "hub.export",
     "load_encoder": "models.loading",
     "load_model": "models.loading",
     "load_probe": "linking",

@@ -48,7 +48,7 @@ def treebank(tmp_path_factory):
 @pytest.fixture(scope="module")
 def options(treebank, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dutch_probe, "SENTENCES", 6)
+        patch.setattr(dutch_probe, "PRESET_SIZE", 6)
         patch.setattr("ellipsis_bench.models.probe.BATCH_TEXTS", 8)
         yield {"treebank": treebank, "output_dir": tmp_path_factory.mktemp("results")}
 

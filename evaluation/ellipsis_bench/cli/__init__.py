@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ellipsis_bench.cli import dutch, evaluation
+from ellipsis_bench.cli import dutch, evaluation, sharing
 from ellipsis_bench.cli.shared import log, reporting_failures
 from ellipsis_bench.version import __version__
 
@@ -17,6 +17,10 @@ for command in (
     evaluation.tasks,
     dutch.generate,
     dutch.link,
+    sharing.export,
+    sharing.publish,
+    sharing.cite,
+    sharing.eval_results,
 ):
     app.command()(reporting_failures(command))
 

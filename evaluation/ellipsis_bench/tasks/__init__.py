@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 import ellie_dataset
+from dutch_ellipsis_cfg import credit
+from ellie_dataset.catalogue import ELLIE_CITATION
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.tasks import dutch_pairs, dutch_probe
 from ellipsis_bench.tasks.authors_protocol import AuthorsProtocol
@@ -20,6 +22,8 @@ TASKS = {
             version=1,
             description="ELLie (Testa et al. 2023), corrected: 115 quintuplets, downloaded",
             headline=HEADLINE,
+            sources=(ELLIE_CITATION,),
+            dataset="ellie",
             load=lambda sources: ellie_dataset.corrected_ellie(sources.data_dir),
             protocol=QuintupletProtocol(),
         ),
@@ -29,6 +33,8 @@ TASKS = {
             description="ELLie as its authors ran it, faults included",
             headline=HEADLINE,
             default=False,
+            sources=(ELLIE_CITATION,),
+            dataset="ellie",
             load=lambda sources: ellie_dataset.released_ellie(sources.data_dir),
             protocol=AuthorsProtocol(),
         ),
@@ -37,6 +43,8 @@ TASKS = {
             version=1,
             description="160 model-written quintuplets with overt twins, bundled",
             headline=(*HEADLINE, "ellipsis_cost"),
+            sources=(ELLIE_CITATION,),
+            dataset="quintuplets",
             load=lambda sources: ellie_dataset.quintuplets(),
             protocol=QuintupletProtocol(),
         ),
@@ -47,6 +55,8 @@ TASKS = {
             headline=("validation_f1", "base_f1", "np_f1", "vp_f1", "hard_f1"),
             language="nl",
             needs_head=False,
+            sources=(credit.CITATION, *credit.TREEBANK_CITATIONS),
+            dataset="dutch_ellipsis_cfg",
             load=dutch_probe.load,
             protocol=dutch_probe.ProbeProtocol(),
         ),
@@ -56,6 +66,7 @@ TASKS = {
             description="2,400 generated pairs on agreement with an elided subject, bundled",
             headline=("accuracy", "accuracy_attractor", "accuracy_control"),
             language="nl",
+            sources=(credit.CITATION,),
             load=dutch_pairs.load,
             protocol=dutch_pairs.AgreementProtocol(),
         ),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dutch_ellipsis_cfg import GRAMMARS, Sentence, generate, load_treebank, word_order_links
+from dutch_ellipsis_cfg.credit import PRESET_DEPTHS, PRESET_SIZE
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.types import Kind
 from ellipsis_bench.results.result import Record
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from ellipsis_bench.models.features import Features
     from ellipsis_bench.models.probe_set import ProbeSet
 
-DEPTHS = (2, 3)
-SENTENCES = 300  # of each grammar at each depth
 SEEDS = 3
 # Rough shares of a run's time, for the progress bar: encoding (done twice) and training.
 ENCODING_SHARE, TRAINING_SHARE = 0.25, 0.45
@@ -40,9 +39,9 @@ class ProbeItem:
 
 def load(sources: Sources) -> list[ProbeItem]:
     subsets = load_treebank(sources.data_dir, sources.treebank or None) | {
-        f"{grammar}-{depth}": list(generate(grammar, depth, SENTENCES, sources.seed))
+        f"{grammar}-{depth}": list(generate(grammar, depth, PRESET_SIZE, sources.seed))
         for grammar in GRAMMARS
-        for depth in DEPTHS
+        for depth in PRESET_DEPTHS
     }
     return [
         ProbeItem(f"{subset}-{index}", subset, sentence)

@@ -49,6 +49,8 @@ class Task:
     version: int
     description: str
     headline: tuple[str, ...]
+    sources: tuple[str, ...]  # BibTeX for the work that the task rests on
+    dataset: str | None = None  # the repository that `export` writes for it
     language: str = "en"
     default: bool = True  # whether it runs when only its language is named
     needs_head: bool = True  # it gets a LanguageModel if so, and an Encoder if not

@@ -1,0 +1,44 @@
+"""How to cite the benchmark, the sources of its tasks, and a result."""
+
+from collections.abc import Sequence
+
+from ellipsis_bench.results.result import Result
+from ellipsis_bench.tasks import TASKS
+from ellipsis_bench.version import YEAR, __version__
+
+KINDS = {"causal": "a causal model", "masked": "a masked model", "encoder": "an encoder"}
+
+
+def benchmark_entry(note: str, version: str = __version__) -> str:
+    return f"""\
+@software{{ellipsis-bench-{version},
+  title = {{ellipsis-bench: A Benchmark of Ellipsis Understanding in Language Models}},
+  author = {{{{The ellipsis-bench contributors}}}},
+  version = {{{version}}},
+  year = {{{YEAR}}},
+  note = {{{note}}}
+}}"""
+
+
+def bibtex(task_versions: Sequence[tuple[str, int]], version: str = __version__) -> str:
+    """The benchmark's entry, which names each task's version, and then each source's."""
+    used = ", ".join(f"{name} v{number}" for name, number in dict.fromkeys(task_versions))
+    sources = (
+        source for name, _ in task_versions if name in TASKS for source in TASKS[name].sources
+    )
+    entry = benchmark_entry(f"Version {version}. Tasks: {used}", version)
+    return "\n\n".join([entry, *dict.fromkeys(sources)])
+
+
+def made_by(result: Result) -> str:
+    """The version that computed the result, which need not be the installed one."""
+    return str(result.environment["libraries"]["ellipsis-bench"])
+
+
+def methods_sentence(result: Result) -> str:
+    part = f", on at most {result.limit} of its groups only" if result.limit else ""
+    return (
+        f"We evaluated {result.model} ({KINDS[result.kind]}, revision {result.revision}) on the "
+        f"task {result.task} (version {result.task_version}) of ellipsis-bench {made_by(result)}"
+        f"{part}, with the signature {result.signature}."
+    )

@@ -1,0 +1,83 @@
+"""The commands that share data and results: export, publish, cite."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ellipsis_bench.cli import shared
+
+Only = Annotated[list[str] | None, Option(help="Only these repositories: names, with commas.")]
+Results = Argument(metavar="RESULT...", help="The JSON files that `run` saved.")
+
+
+def export(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    only: Only = None,
+    data_dir: shared.DataDir = None,
+    grammar: Annotated[str | None, Option(help="Dutch: this grammar, not the presets.")] = None,
+    depth: Annotated[int | None, Option(help="Dutch: this depth, not the presets.")] = None,
+    size: Annotated[int | None, Option("-n", "--size", help="Dutch: this many sentences.")] = None,
+    seed: Annotated[int | None, Option(help="Dutch: this seed.")] = None,
+) -> None:
+    """Write the datasets as Hub repositories. From DIR, load_dataset("ellie") works offline."""
+    from ellipsis_bench.hub.export import export
+
+    request = {"grammar": grammar, "depth": depth, "size": size, "seed": seed}
+    dutch = {name: value for name, value in request.items() if value is not None}
+    for path in export(folder, _names(only), data_dir=data_dir, **dutch):
+        typer.echo(path)
+
+
+def publish(
+    owner: Annotated[str, Argument(help="A user or an organisation on the Hub.")],
+    only: Only = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would be uploaded.")] = False,
+    private: Annotated[bool, Option("--private", help="Create every repository private.")] = False,
+    public_ellie: Annotated[
+        bool, Option("--public-ellie", help="Let ELLie be public. It states no licence.")
+    ] = False,
+    data_dir: shared.DataDir = None,
+) -> None:
+    """Upload the datasets and metrics to the Hub, and tag the version."""
+    from ellipsis_bench.hub.publish import publish
+
+    options = {"private": private, "public_ellie": public_ellie, "dry_run": dry_run}
+    for line in publish(owner, _names(only), data_dir=data_dir, **options):
+        typer.echo(line)
+
+
+def cite(
+    results: Annotated[list[Path] | None, Results] = None,
+    tasks: Annotated[list[str] | None, Option("--tasks", "-t", help="Names, with commas.")] = None,
+) -> None:
+    """Print BibTeX for the benchmark and its sources and, for results, a methods sentence."""
+    from ellipsis_bench.citation import bibtex, made_by, methods_sentence
+    from ellipsis_bench.results.store import load_result
+    from ellipsis_bench.tasks import TASKS, find_tasks
+    from ellipsis_bench.version import __version__
+
+    loaded = [load_result(path) for path in results or ()]
+    named = find_tasks(tasks) if tasks else [] if loaded else TASKS.values()
+    used = [(r.task, r.task_version) for r in loaded] + [
+        (task.name, task.version) for task in named
+    ]
+    for result in loaded:
+        typer.echo(f"% {methods_sentence(result)}\n")
+    typer.echo(bibtex(used, made_by(loaded[0]) if loaded else __version__))
+
+
+def eval_results(
+    results: Annotated[list[Path], Results],
+    owner: Annotated[str, Option(help="Who published the datasets on the Hub.")],
+) -> None:
+    """Print results as YAML for a model repository's .eval_results folder."""
+    from ellipsis_bench.hub.eval_results import eval_results
+    from ellipsis_bench.results.store import load_result
+
+    typer.echo(eval_results([load_result(path) for path in results], owner), nl=False)
+
+
+def _names(only: list[str] | None) -> list[str] | None:
+    return [name.strip() for name in ",".join(only).split(",")] if only else None

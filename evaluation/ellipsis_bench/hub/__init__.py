@@ -1,0 +1,1 @@
+"""The Hugging Face Hub: repositories on disk, their cards, and publishing them."""

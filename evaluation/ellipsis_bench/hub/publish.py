@@ -1,0 +1,128 @@
+"""Upload the datasets and metrics to the Hub: one commit and one tag for each repository."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import CommitOperationAdd, HfApi, errors, get_token
+
+from ellipsis_bench.errors import BenchError
+from ellipsis_bench.hub.export import MANIFEST, export, write_manifest
+from ellipsis_bench.hub.repositories import DATASETS, write_metric
+from ellipsis_bench.version import TAG
+from ellipsis_metrics.loading import MODULES
+
+
+@dataclass(frozen=True)
+class Upload:
+    repo_id: str
+    repo_type: str
+    folder: Path
+    private: bool
+
+    def __str__(self) -> str:
+        return f"{self.repo_type} {self.repo_id} ({'private' if self.private else 'public'}, {TAG})"
+
+    @property
+    def where(self) -> dict[str, Any]:
+        return {"repo_id": self.repo_id, "repo_type": self.repo_type}
+
+    def files(self) -> dict[str, Path]:
+        paths = sorted(path for path in self.folder.rglob("*") if path.is_file())
+        return {path.relative_to(self.folder).as_posix(): path for path in paths}
+
+
+def publish(
+    owner: str,
+    names: Iterable[str] | None = None,
+    *,
+    data_dir: Path | None = None,
+    private: bool = False,
+    public_ellie: bool = False,
+    dry_run: bool = False,
+) -> Iterator[str]:
+    """Yields a line for each repository. A dry run contacts no Hub."""
+    wanted = None if names is None else list(names)
+    if unknown := [name for name in wanted or () if name not in (*DATASETS, *MODULES)]:
+        raise BenchError(
+            f"There is no {unknown[0]!r}. There are {', '.join([*DATASETS, *MODULES])}."
+        )
+    if not (dry_run or get_token()):
+        raise BenchError("There is no Hub token. Run `hf auth login`, or set HF_TOKEN.")
+    with tempfile.TemporaryDirectory() as scratch:
+        datasets = wanted and [name for name in wanted if name in DATASETS]
+        uploads = [
+            Upload(
+                f"{owner}/{f.name}",
+                "dataset",
+                f,
+                private or (f.name == "ellie" and not public_ellie),
+            )
+            for f in export(scratch, datasets, data_dir=data_dir)
+        ]
+        for name in MODULES:
+            if wanted is None or name in wanted:
+                write_metric(folder := Path(scratch, name), name)
+                write_manifest(folder)
+                uploads.append(Upload(f"{owner}/{name}", "space", folder, private))
+        if dry_run:
+            yield from (
+                f"Would publish {upload}: {', '.join(upload.files())}" for upload in uploads
+            )
+        else:
+            yield from _upload_all(uploads)
+
+
+def _upload_all(uploads: list[Upload]) -> Iterator[str]:
+    api = HfApi()
+    try:
+        # Every refusal comes before the first upload.
+        done = [_is_published(api, upload) for upload in uploads]
+        for upload, published in zip(uploads, done, strict=True):
+            if not published:
+                _upload(api, upload)
+            yield f"{'Already published' if published else 'Published'} {upload}"
+    except BenchError:
+        raise
+    except Exception as error:  # the client lets those of its HTTP library through
+        raise BenchError(
+            f"Publishing stopped: {' '.join(str(error).split())} "
+            "What is tagged is complete; run the same command again to carry on."
+        ) from error
+
+
+def _is_published(api: HfApi, upload: Upload) -> bool:
+    """Whether the tag exists with these very files."""
+    try:
+        info = api.repo_info(**upload.where)
+    except errors.RepositoryNotFoundError:
+        return False
+    if upload.private and not info.private:
+        raise BenchError(
+            f"{upload.repo_id} already exists and is public, but was to be private. Make it "
+            "private on the Hub or, for ELLie with its authors' leave, pass --public-ellie."
+        )
+    if TAG not in [tag.name for tag in api.list_repo_refs(**upload.where).tags]:
+        return False
+    manifest = (upload.folder / MANIFEST).read_bytes()
+    blob_id = hashlib.sha1(b"blob %d\0%b" % (len(manifest), manifest)).hexdigest()  # as git does
+    tagged = api.list_repo_tree(**upload.where, revision=TAG)
+    if not any(getattr(file, "blob_id", None) == blob_id for file in tagged):
+        raise BenchError(
+            f"{upload.repo_id} already has the tag {TAG}, on other files. A tag is never moved, "
+            "since people cite it: publish a new version."
+        )
+    return True
+
+
+def _upload(api: HfApi, upload: Upload) -> None:
+    sdk = "static" if upload.repo_type == "space" else None
+    api.create_repo(**upload.where, private=upload.private, exist_ok=True, space_sdk=sdk)
+    additions = [CommitOperationAdd(name, path) for name, path in upload.files().items()]
+    commit = api.create_commit(
+        **upload.where, operations=additions, commit_message=f"ellipsis-bench {TAG}"
+    )
+    api.create_tag(**upload.where, tag=TAG, revision=commit.oid)

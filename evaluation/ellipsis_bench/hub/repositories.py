@@ -1,0 +1,63 @@
+"""Write one Hub-format repository into an empty folder."""
+
+import hashlib
+import html
+import shutil
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from dutch_ellipsis_cfg import GRAMMARS
+from dutch_ellipsis_cfg.builder import DutchBuilder
+from dutch_ellipsis_cfg.credit import PRESET_DEPTHS
+from ellie_dataset.builder import EnglishBuilder
+from ellie_dataset.catalogue import CATALOGUE
+from ellipsis_bench.hub.cards import Config, dataset_card
+
+DUTCH = "dutch_ellipsis_cfg"
+DATASETS = (*dict.fromkeys(entry.dataset for entry in CATALOGUE.values()), DUTCH)
+
+
+def builders(dataset: str, data_dir: Path | None, dutch: dict[str, Any]) -> list[Any]:
+    """One for each config, the default first. A `dutch` request takes the presets' place."""
+    if dataset != DUTCH:
+        configs = [name for name, entry in CATALOGUE.items() if entry.dataset == dataset]
+        return [EnglishBuilder(config, data_dir) for config in configs]
+    if dutch:
+        return [DutchBuilder(**dutch)]
+    grammars = sorted(GRAMMARS, key=lambda grammar: grammar != "vp")
+    return [DutchBuilder(grammar, depth) for grammar in grammars for depth in PRESET_DEPTHS]
+
+
+def write_dataset(folder: Path, config_builders: Sequence[Any]) -> None:
+    configs = []
+    for builder in config_builders:
+        path = folder / builder.config.name / "test.parquet"
+        path.parent.mkdir(parents=True)
+        rows = size = 0
+        examples: list[dict[str, Any]] = []
+        with pq.ParquetWriter(path, builder.info.features.arrow_schema) as writer:
+            for table in builder.tables():
+                writer.write_table(table)
+                rows, size = rows + len(table), size + table.nbytes
+                examples = examples or table.slice(0, 5).to_pylist()
+        configs.append(Config(builder.info, builder.meanings, rows, size, sha256(path), examples))
+    (folder / "README.md").write_bytes(dataset_card(configs).encode())
+
+
+def write_metric(folder: Path, name: str) -> None:
+    """A static Space: `evaluate.load` fetches the script and needs no running app."""
+    folder.mkdir()
+    for file in (f"{name}.py", "README.md"):
+        shutil.copyfile(str(files(f"ellipsis_bench.hub.{name}") / file), folder / file)
+    card = html.escape((folder / "README.md").read_text("utf-8").split("---\n", 2)[2])
+    page = f'<!doctype html>\n<meta charset="utf-8">\n<title>{name}</title>\n<pre>{card}</pre>\n'
+    (folder / "index.html").write_bytes(page.encode())
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,7 +9,7 @@ import datasets
 import pyarrow as pa
 
 from ellie_dataset.catalogue import find_entry
-from ellie_dataset.source import DataDir
+from ellie_dataset.upstream import DataDir
 
 
 class EnglishBuilder(datasets.ArrowBasedBuilder):

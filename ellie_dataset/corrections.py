@@ -9,8 +9,8 @@ from importlib.resources import files
 from ellie_dataset.items import CONDITIONS, DataError, Item, by_group
 from ellie_dataset.prompts import build_prompts, split_prompt
 from ellie_dataset.released import read_items
-from ellie_dataset.source import DataDir
 from ellie_dataset.spans import filler_spans
+from ellie_dataset.upstream import DataDir
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ellie_dataset.source import DataDir
+from ellie_dataset.upstream import DataDir
 
 
 def load(

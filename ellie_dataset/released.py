@@ -7,6 +7,7 @@ from ellie_dataset import source
 from ellie_dataset.items import CONDITIONS, THEMATIC_FIT, WH_WORD, Item
 from ellie_dataset.prompts import NO_SHORT_PROMPTS, short_prompts, split_prompt
 from ellie_dataset.spans import filler_spans
+from ellie_dataset.upstream import DataDir
 
 RENAMED = {"Do-x/ Do-so anaphora": "Do-so anaphora", "Sluice-Stranding": "Sluice-stranding"}
 
@@ -36,7 +37,7 @@ class StoredOutput:
     verb_retrieved: bool
 
 
-def read_items(data_dir: source.DataDir = None) -> Iterator[Item]:
+def read_items(data_dir: DataDir = None) -> Iterator[Item]:
     """The 575 rows verbatim, with normalised labels and derived spans."""
     rows = source.read_table(source.PROMPTS, data_dir)
     for start in range(0, len(rows), len(CONDITIONS)):
@@ -71,7 +72,7 @@ def read_items(data_dir: source.DataDir = None) -> Iterator[Item]:
             )
 
 
-def released_ellie(data_dir: source.DataDir = None) -> list[ReleasedItem]:
+def released_ellie(data_dir: DataDir = None) -> list[ReleasedItem]:
     """The authors' own version, faults included."""
     scored = source.read_table(source.SENTENCE_SCORES, data_dir)
     fillers = source.read_table(source.FILLER_SCORES, data_dir)
@@ -86,7 +87,7 @@ def released_ellie(data_dir: source.DataDir = None) -> list[ReleasedItem]:
     ]
 
 
-def stored_outputs(model: str, data_dir: source.DataDir = None) -> list[StoredOutput]:
+def stored_outputs(model: str, data_dir: DataDir = None) -> list[StoredOutput]:
     """The authors' per-row outputs for "GPT" (GPT-2 large) or "BERT" (BERT-base-cased)."""
     names = (source.SENTENCE_SCORES, source.FILLER_SCORES, source.RETRIEVALS)
     answer, match, samples = {

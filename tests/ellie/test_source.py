@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from ellie_dataset import DataError, source
+from ellie_dataset import DataError, source, upstream
 
 CONTENT = b'ID,Sentence\r\n1,"Ann fed the cat, and Bo the dog."\r\n'
 ROWS = [{"ID": "1", "Sentence": "Ann fed the cat, and Bo the dog."}]
@@ -25,7 +25,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(autouse=True)
 def pinned(no_upstream, monkeypatch):
-    monkeypatch.setitem(source.SHA256, NAME, hashlib.sha256(CONTENT).hexdigest())
+    monkeypatch.setitem(source.ELLIE.sha256, NAME, hashlib.sha256(CONTENT).hexdigest())
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def server(pinned, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.status, server.body = [], 200, CONTENT
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        monkeypatch.setattr(source, "BASE_URL", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setattr(upstream, "BASE_URL", f"http://127.0.0.1:{server.server_port}/")
         yield server
         server.shutdown()
 
@@ -44,7 +44,7 @@ def cached(tmp_path):
 
 def test_a_good_file_is_downloaded_once(server):
     assert source.read_table(NAME) == source.read_table(NAME) == ROWS
-    assert server.requests == [f"/{NAME}"]
+    assert server.requests == [f"/{source.ELLIE.repository}/{source.ELLIE.commit}/{NAME}"]
 
 
 def test_a_damaged_cache_is_replaced(server, tmp_path):

@@ -1,6 +1,7 @@
 """English ellipsis data: ELLie (Testa, Chersoni and Lenci 2023) and the bundled quintuplets."""
 
 from ellie_dataset.corrections import corrected_ellie
+from ellie_dataset.crossing import crossed
 from ellie_dataset.frames import quintuplets
 from ellie_dataset.items import CONDITIONS, MASK, ROLES, DataError, Item
 from ellie_dataset.loading import load
@@ -15,6 +16,7 @@ __all__ = [
     "Item",
     "ReleasedItem",
     "corrected_ellie",
+    "crossed",
     "load",
     "quintuplets",
     "released_ellie",

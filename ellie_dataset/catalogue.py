@@ -7,10 +7,12 @@ from typing import Any
 
 from ellie_dataset import fields
 from ellie_dataset.corrections import corrected_ellie
+from ellie_dataset.crossing import crossed
 from ellie_dataset.frames import quintuplets
 from ellie_dataset.items import ROLES, DataError, Item
 from ellie_dataset.released import released_ellie
-from ellie_dataset.source import REPOSITORY, DataDir
+from ellie_dataset.source import ELLIE
+from ellie_dataset.upstream import DataDir
 
 ELLIE_CITATION = """\
 @inproceedings{testa-etal-2023-ellie,
@@ -44,7 +46,7 @@ def _role(role: str, data_dir: DataDir, seed: int) -> list[Item]:
 
 
 _ellie = partial(
-    Entry, dataset="ellie", license="unknown", homepage=f"https://github.com/{REPOSITORY}"
+    Entry, dataset="ellie", license="unknown", homepage=f"https://github.com/{ELLIE.repository}"
 )
 
 CATALOGUE = {
@@ -71,6 +73,12 @@ CATALOGUE = {
         description="Model-written quintuplets in ELLie's design, with overt twins",
         rows=lambda data_dir, seed: quintuplets(),
         fields=fields.QUINTUPLET | fields.OVERT,
+    ),
+    "crossed": Entry(
+        dataset="crossed",
+        description="Model-written sets in which the right remnant depends on the elided verb",
+        rows=lambda data_dir, seed: crossed(seed),
+        fields=fields.CROSSED,
     ),
 }
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ellie_dataset.crossing import FAVOURS, POSITIONS, TIERS
 from ellie_dataset.items import CONDITIONS, CONSTRUCTIONS, ROLES, THEMATIC_FIT, WH_WORD
 
 
@@ -44,4 +45,27 @@ RELEASED = {
 OVERT = {
     "overt_sentence": Field("string", "The twin with the verb spelled out"),
     "overt_span": Field(SPAN, "The second filler's characters in the twin"),
+}
+
+_MEMBERS = {
+    "good": "The sentence whose remnant fits the elided verb",
+    "bad": "The same with the remnant that fits the decoy",
+    "overt_good": "`good` with the verb spelled out",
+    "overt_bad": "`bad` with the verb spelled out",
+    "answer_good": "A sentence to follow `question`, with the elided verb",
+    "answer_bad": "The same with the decoy",
+}
+CROSSED = {
+    "group": Field("int32", "The verb pair's number"),
+    "position": Field(POSITIONS, "The decoy is before the antecedent, or between it and the gap"),
+    "role": QUINTUPLET["role"],
+    "construction": QUINTUPLET["construction"],
+    "tier": Field(TIERS, "What stands in the way of the antecedent"),
+    "verb": Field("string", "The elided verb"),
+    "decoy": Field("string", "The verb that cannot be the antecedent"),
+    "question": Field("string", "The sentence with a remnant that fits either verb"),
+    **{name: Field("string", meaning) for name, meaning in _MEMBERS.items()},
+    **{f"{name}_span": Field(SPAN, f"The word that decides, in `{name}`") for name in _MEMBERS},
+    "first_verb_favours": Field(FAVOURS, "The remnant that suits the first verb"),
+    "nearest_verb_favours": Field(FAVOURS, "The remnant that suits the verb nearest the gap"),
 }

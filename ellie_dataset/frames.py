@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
-from ellie_dataset.items import CONDITIONS, Item, Span
+from ellie_dataset import marking
+from ellie_dataset.items import CONDITIONS, Item
+from ellie_dataset.marking import MARK, filled, unmarked
 from ellie_dataset.patterns import PATTERNS, Pattern
 from ellie_dataset.prompts import build_prompts
 
-FILLER = re.compile(r"\{(.*?)\}")
 FITS = ("T", "AT", "SP_v")  # the order of the alternatives in braces
 
 
@@ -30,14 +31,14 @@ def build(frame: dict[str, Any], role: str, pattern: Pattern) -> Iterator[Item]:
     """The five rows of one frame."""
     for condition in CONDITIONS:
         slots = _slots(frame, role, condition)
-        marked = _sentence(f"{pattern.antecedent}, {pattern.elliptical}", slots)
-        sentence, (first, second) = _unmarked(marked)
-        overt, (_, overt_span) = _unmarked(
-            _sentence(f"{pattern.antecedent}, {pattern.overt}", slots)
+        marked = marking.sentence(f"{pattern.antecedent}, {pattern.elliptical}", slots)
+        sentence, (first, second) = unmarked(marked)
+        overt, (_, overt_span) = unmarked(
+            marking.sentence(f"{pattern.antecedent}, {pattern.overt}", slots)
         )
-        question, _ = _unmarked(_sentence(pattern.question, slots).removesuffix("."))
-        complement, _ = _unmarked(_filled(pattern.complement, slots))
-        direct_object, _ = _unmarked(_filled("{elided} {object}", slots))
+        question, _ = unmarked(marking.sentence(pattern.question, slots).removesuffix("."))
+        complement, _ = unmarked(filled(pattern.complement, slots))
+        direct_object, _ = unmarked(filled("{elided} {object}", slots))
         verb_slot = re.search(r"\{(verb|past)\}", pattern.antecedent)
         assert verb_slot is not None
         yield Item(
@@ -51,7 +52,7 @@ def build(frame: dict[str, Any], role: str, pattern: Pattern) -> Iterator[Item]:
             elliptical_filler=sentence[slice(*second)],
             antecedent_span=first,
             elliptical_span=second,
-            filler_before_verb="{" in _filled(pattern.antecedent[: verb_slot.start()], slots),
+            filler_before_verb="{" in filled(pattern.antecedent[: verb_slot.start()], slots),
             **build_prompts(
                 sentence, question, f" {complement}".rstrip() + ".", pattern.construction
             ),
@@ -66,7 +67,7 @@ def build(frame: dict[str, Any], role: str, pattern: Pattern) -> Iterator[Item]:
 def _slots(frame: dict[str, Any], role: str, condition: str) -> dict[str, str]:
     slots = dict(zip(("verb", "past"), frame["verb"].split("/"), strict=True))
     for number, clause, fit in zip("12", ("first", "second"), condition.split("-"), strict=True):
-        before, alternatives, after = FILLER.split(frame[clause])
+        before, alternatives, after = MARK.split(frame[clause])
         filler = alternatives.split("|")[FITS.index(fit)]
         subject, rest = f"{before}{{{filler}}}{after}".split("_")
         preposition, _, noun = rest.strip().partition(" ")
@@ -79,22 +80,3 @@ def _slots(frame: dict[str, Any], role: str, condition: str) -> dict[str, str]:
         "adjunct": "" if is_object else slots["rest2"],
         "too": "" if slots["rest2"] else "too",
     }
-
-
-def _filled(template: str, slots: dict[str, str]) -> str:
-    """The text, its fillers still in braces, with the gaps of empty slots closed."""
-    return " ".join(template.format(**slots).split()).replace(" ,", ",").removesuffix(",")
-
-
-def _sentence(template: str, slots: dict[str, str]) -> str:
-    text = _filled(template, slots)
-    return f"{text[0].upper()}{text[1:]}."
-
-
-def _unmarked(marked: str) -> tuple[str, list[Span]]:
-    """The text without its braces, and the spans that they enclosed."""
-    spans = [
-        (match.start() - 2 * index, match.end() - 2 * index - 2)
-        for index, match in enumerate(FILLER.finditer(marked))
-    ]
-    return FILLER.sub(r"\1", marked), spans

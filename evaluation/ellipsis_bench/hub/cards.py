@@ -9,7 +9,7 @@ import jinja2
 import yaml
 
 from ellie_dataset.corrections import patches
-from ellie_dataset.source import COMMIT
+from ellie_dataset.source import ELLIE
 from ellipsis_bench.citation import benchmark_entry
 
 TEMPLATES = jinja2.Environment(
@@ -55,7 +55,7 @@ def dataset_card(configs: Sequence[Config]) -> str:
         "dataset_info": [_dataset_info(config, citation) for config in configs],
     }
     body = TEMPLATES.get_template(f"{name}.md").render(
-        name=name, configs=configs, citation=citation, patches=patches(), commit=COMMIT
+        name=name, configs=configs, citation=citation, patches=patches(), commit=ELLIE.commit
     )
     return f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}---\n\n{body}"
 

@@ -30,7 +30,7 @@ class DataError(ValueError):
 class Item:
     """A sentence with its two fillers, its retrieval prompts and their targets."""
 
-    group: int
+    group: int | str
     condition: str
     sentence: str
     construction: str
@@ -41,12 +41,13 @@ class Item:
     antecedent_span: Span
     elliptical_span: Span
     filler_before_verb: bool  # in the antecedent, so that its left context says nothing of fit
-    prompt: str  # "… What the cook did was"
-    masked_prompt: str  # "… What the cook did was [MASK] the loaf."
-    short_prompt: str | None  # "… The cook"; a sluice has no such form
-    short_masked_prompt: str | None  # "… The cook [MASK] the loaf."
-    verb: str
-    object: str | None
+    # A user's own items have no retrieval task, and leave these empty.
+    prompt: str = ""  # "… What the cook did was"
+    masked_prompt: str = ""  # "… What the cook did was [MASK] the loaf."
+    short_prompt: str | None = None  # "… The cook"; a sluice has no such form
+    short_masked_prompt: str | None = None  # "… The cook [MASK] the loaf."
+    verb: str = ""
+    object: str | None = None
     doubtful: bool = False  # a violation that has a possible reading (model-labelled)
     overt_sentence: str | None = None  # the twin with the verb spelled out
     overt_span: Span | None = None  # the second filler in the twin
@@ -55,9 +56,9 @@ class Item:
 ItemT = TypeVar("ItemT", bound=Item)
 
 
-def by_group(items: Iterable[ItemT]) -> dict[int, list[ItemT]]:
+def by_group(items: Iterable[ItemT]) -> dict[int | str, list[ItemT]]:
     """The items of each quintuplet, in their order."""
-    groups: dict[int, list[ItemT]] = {}
+    groups: dict[int | str, list[ItemT]] = {}
     for item in items:
         groups.setdefault(item.group, []).append(item)
     return groups

@@ -15,14 +15,15 @@ def validate(items: Iterable[Item]) -> list[str]:
     """Every break of the design, each naming its row. A sound set gives an empty list."""
     problems = []
     for number, group in by_group(items).items():
-        problems += [f"Quintuplet {number}: {problem}" for problem in _design_problems(group)]
+        problems += [f"Quintuplet {number}: {problem}" for problem in design_problems(group)]
         for item in group:
             where = f"Quintuplet {number}, {item.condition}"
             problems += [f"{where}: {problem}" for problem in _row_problems(item)]
     return problems
 
 
-def _design_problems(group: Sequence[Item]) -> Iterator[str]:
+def design_problems(group: Sequence[Item]) -> Iterator[str]:
+    """What keeps five rows from being minimal variants of one sentence."""
     conditions = [item.condition for item in group]
     if sorted(conditions) != sorted(CONDITIONS):
         yield f"the design needs each condition once, but it has {', '.join(conditions)}."

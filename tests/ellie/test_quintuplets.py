@@ -67,9 +67,9 @@ def test_every_role_has_every_construction_that_it_allows():
 
 def test_comparing_rows_finds_the_fillers_that_the_frames_put_in():
     for group in [GROUP, *by_group(ITEMS).values()]:
-        if not group[0].sentence.startswith("Last time,"):
-            spans = filler_spans([item.sentence for item in group])
-            assert spans == [(item.antecedent_span, item.elliptical_span) for item in group]
+        expected = [(item.antecedent_span, item.elliptical_span) for item in group]
+        assert filler_spans([item.sentence for item in group]) == expected
+        assert filler_spans([item.sentence.replace(",", " ") for item in group]) == expected
 
 
 def test_no_verb_is_ellies(data_dir):

@@ -39,7 +39,11 @@ def test_a_task_that_is_named_fails_without_its_data(run, tmp_path):
 
 def test_with_ellie_the_default_run_has_both(run, data_dir):
     outcome = run("--data-dir", data_dir, "--json")
-    assert [result["task"] for result in json.loads(outcome.stdout)] == ["ellie", "quintuplets"]
+    assert [result["task"] for result in json.loads(outcome.stdout)] == [
+        "ellie",
+        "quintuplets",
+        "crossed",
+    ]
 
 
 def test_a_model_that_fails_does_not_lose_the_others(run, masked_folder, tmp_path):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ellipsis_bench.models.loading import load_encoder, load_model
     from ellipsis_bench.results.store import load_result
     from ellipsis_bench.runner import evaluate
+    from ellipsis_bench.scoring import score
 
 __all__ = [
     "BenchError",
@@ -22,11 +23,13 @@ __all__ = [
     "load_model",
     "load_probe",
     "load_result",
+    "score",
 ]
 
 # Imported on first use, so that `--help` does not wait for torch.
 _MODULES = {
     "evaluate": "runner",
+    "score": "scoring",
     "export": "hub.export",
     "load_encoder": "models.loading",
     "load_model": "models.loading",

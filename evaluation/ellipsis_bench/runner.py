@@ -5,22 +5,20 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from rich.console import Console
-from rich.progress import Progress
 
 import dutch_ellipsis_cfg
 import ellie_dataset
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.identity import identify
-from ellipsis_bench.models.types import Advance, ModelInfo
+from ellipsis_bench.models.types import ModelInfo
+from ellipsis_bench.progress import progress
 from ellipsis_bench.results import store
 from ellipsis_bench.results.result import Result
 from ellipsis_bench.tasks import default_tasks, find_tasks
+from ellipsis_bench.tasks.own_items import own_task
 from ellipsis_bench.tasks.task import Job, Run, Sources
 from ellipsis_bench.version import __version__
 
@@ -37,6 +35,8 @@ def evaluate(
     model: Folder | Loaded,
     tasks: str | Iterable[str] | None = None,
     *,
+    items: Any = None,
+    sheet: str | None = None,
     language: str = "en",
     output_dir: Folder | None = "results",
     data_dir: Folder | None = None,
@@ -49,10 +49,13 @@ def evaluate(
     """Evaluate a Hub name, a folder or the model that `load_model` gave: one result a task.
 
     Results are saved under `output_dir` and reused from there; None does neither. `limit` is a
-    number of groups. `model_options` are `revision`, `device`, `dtype` and `batch_size`.
+    number of groups. `items` are your own: a file, a list of rows, a data frame or a dataset.
+    `model_options` are `revision`, `device`, `dtype` and `batch_size`.
     """
     files = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
-    sources = Sources(Path(data_dir) if data_dir else None, [Path(file) for file in files], seed)
+    sources = Sources(
+        Path(data_dir) if data_dir else None, [Path(file) for file in files], seed, items, sheet
+    )
     jobs = prepare(tasks, sources, limit, language)
     return list(run_jobs(model, jobs, output_dir, overwrite, **model_options))
 
@@ -68,10 +71,17 @@ def prepare(
         raise BenchError(
             f"The limit ({limit}) must be at least 1, and the seed ({sources.seed}) at least 0."
         )
-    tasks = default_tasks(language) if names is None else find_tasks(names)
+    tasks = find_tasks(names) if names is not None else []
+    if names is None and sources.items is None:
+        tasks = default_tasks(language)
     if sources.treebank and all(task.needs_head for task in tasks):
         raise BenchError("Only dutch-probe reads a treebank. Add -t dutch-probe.")
     jobs = []
+    if sources.items is not None:
+        try:
+            jobs.append(Job(*own_task(sources.items, sources.sheet), sources.seed, limit))
+        except ellie_dataset.DataError as error:
+            raise BenchError(str(error)) from error
     for task in tasks:
         try:
             jobs.append(Job(task, task.load(sources), sources.seed, limit))
@@ -112,7 +122,7 @@ def run_jobs(
 
 def _run(job: Job, info: ModelInfo, lm: Loaded, probe_file: Path | None) -> Result:
     task = job.task
-    with _progress(f"{task.name} on {lm.device}") as advance:
+    with progress(f"Running {task.name} on {lm.device}") as advance:
         records = task.protocol.run(lm, job.selected(), Run(job.seed, advance, probe_file))
     metrics, details = task.protocol.analyse(records, job.seed)
     libraries = {"ellipsis-bench": __version__} | {name: version(name) for name in LIBRARIES}
@@ -131,13 +141,3 @@ def _run(job: Job, info: ModelInfo, lm: Loaded, probe_file: Path | None) -> Resu
         environment={"libraries": libraries, "device": lm.device, "shortcuts": lm.shortcuts},
         items=records,
     )
-
-
-@contextmanager
-def _progress(description: str) -> Iterator[Advance]:
-    log.info("Running %s", description)
-    console = Console(stderr=True)
-    hidden = not (console.is_terminal or console.is_jupyter)
-    with Progress(console=console, transient=True, disable=hidden, redirect_stdout=False) as bar:
-        row = bar.add_task(description, total=1)
-        yield lambda share: bar.advance(row, share)

@@ -46,6 +46,21 @@ def estimate_ratio(
     return Estimate(value=float(_ratio(above, below)), low=low, high=high, n=int(counts.sum()))
 
 
+def estimate_dyads(observations: Iterable[tuple[str, str, float]], seed: int = 0) -> Estimate:
+    """The mean of values that each belong to two clusters, such as the verbs of a pair.
+
+    Clusters are resampled, and a value counts as often as its two were drawn together.
+    """
+    first, second, values = zip(*observations, strict=True)
+    clusters, members = np.unique([first, second], return_inverse=True)
+    shares = np.full(len(clusters), 1 / len(clusters))
+    counts = np.random.default_rng(seed).multinomial(len(clusters), shares, size=RESAMPLES)
+    weights = counts[:, members.reshape(2, -1)].prod(axis=1)
+    weights = weights[weights.any(axis=1)]
+    low, high = np.quantile(_ratio(weights * np.array(values), weights), [0.025, 0.975]).tolist()
+    return Estimate(value=float(np.mean(values)), low=low, high=high, n=len(values))
+
+
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     denominator = below.sum(axis=-1)
     return np.asarray(above.sum(axis=-1) / np.where(denominator == 0, 1, denominator))

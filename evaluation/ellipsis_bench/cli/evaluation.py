@@ -3,6 +3,7 @@
 import gc
 import json
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -23,6 +24,10 @@ def run(
         list[str] | None,
         Option("--tasks", "-t", help="Names, with commas. Default: those of the language."),
     ] = None,
+    items: Annotated[
+        Path | None, Option(help="A table of your own quintuplets or minimal pairs.")
+    ] = None,
+    sheet: shared.Sheet = None,
     language: Annotated[str, Option(help="en or nl: whose tasks run when none is named.")] = "en",
     output_dir: shared.Output = shared.RESULTS,
     as_json: Annotated[bool, Option("--json", help="Print a JSON list, not a table.")] = False,
@@ -41,7 +46,7 @@ def run(
     from ellipsis_bench.runner import prepare, run_jobs
     from ellipsis_bench.tasks.task import Sources
 
-    jobs = prepare(tasks, Sources(data_dir, treebank or (), seed), limit, language)
+    jobs = prepare(tasks, Sources(data_dir, treebank or (), seed, items, sheet), limit, language)
     options = {"revision": revision, "device": device, "dtype": dtype, "batch_size": batch_size}
     finished, failed = [], False
     for model in models:

@@ -23,6 +23,7 @@ Treebank = Annotated[
     list[Path] | None,
     Option(help="A CoNLL-U file to train the probe on, in place of the pinned ones. Repeatable."),
 ]
+Sheet = Annotated[str | None, Option(help="The sheet to read, if several hold tables.")]
 Revision = Annotated[str | None, Option(help="A branch, tag or commit on the Hub.")]
 Device = Annotated[
     str | None, Option(help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")

@@ -10,6 +10,12 @@ from rich.table import Table
 from ellipsis_bench.results.result import Result
 
 PROBE_SETS = ("validation", "test", "base", "np", "vp", "hard")
+CROSSED_COLUMNS = {
+    "resolution": "resolution",
+    "shift_before": "decoy before",
+    "shift_between": "decoy between",
+    "strict_reversal": "strict",
+}
 WARNINGS = {
     "unknown_tokens": "{} tokens were unknown to the tokenizer",
     "identical_pairs": "{} pairs had the same tokens, and count as ties",
@@ -47,6 +53,9 @@ def print_results(results: Sequence[Result]) -> None:
         if "chosen_layer" in result.details:
             out.print("\nThe probe's F1, beside its controls\n")
             out.print(table(("", *PROBE_SETS), _probe_rows(result.details)))
+        if "by_tier" in result.details:
+            out.print("\nThe crossed sets by tier, beside chance and scorers with no syntax\n")
+            out.print(table(("", *CROSSED_COLUMNS.values()), _crossed_rows(result.details)))
     for result in results:
         out.print(f"\n{result.signature}", style="dim")
         for name, warning in WARNINGS.items():
@@ -67,6 +76,16 @@ def _probe_rows(details: dict[str, Any]) -> Iterator[list[str]]:
     for label, (system, measure) in rows.items():
         found = (details[system][name].get(measure) for name in PROBE_SETS)
         yield [label, *(f"{estimate['value']:.3f}" if estimate else "-" for estimate in found)]
+
+
+def _crossed_rows(details: dict[str, Any]) -> Iterator[list[str]]:
+    for tier, metrics in details["by_tier"].items():
+        yield [tier, *(f"{metrics[name]['value']:.3f}" for name in CROSSED_COLUMNS)]
+    for name, values in {"chance": details["chance"], **details["baselines"]}.items():
+        yield [
+            f"({name.replace('_', ' ')})",
+            *(f"{values[column]:.3f}" for column in CROSSED_COLUMNS),
+        ]
 
 
 def _cells(result: Result, name: str) -> tuple[str, str, str]:

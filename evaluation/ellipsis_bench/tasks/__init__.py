@@ -4,10 +4,13 @@ from collections.abc import Iterable
 
 import ellie_dataset
 from dutch_ellipsis_cfg import credit
+from ellie_dataset.blimp import BLIMP_CITATION, blimp_ellipsis
 from ellie_dataset.catalogue import ELLIE_CITATION
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.tasks import dutch_pairs, dutch_probe
 from ellipsis_bench.tasks.authors_protocol import AuthorsProtocol
+from ellipsis_bench.tasks.crossed import CrossedProtocol
+from ellipsis_bench.tasks.minimal_pairs import PairProtocol
 from ellipsis_bench.tasks.protocol import QuintupletProtocol
 from ellipsis_bench.tasks.task import Task
 
@@ -47,6 +50,26 @@ TASKS = {
             dataset="quintuplets",
             load=lambda sources: ellie_dataset.quintuplets(),
             protocol=QuintupletProtocol(),
+        ),
+        Task(
+            name="crossed",
+            version=1,
+            description="1,024 model-written sets that turn on the elided verb, bundled",
+            headline=("resolution", "resolution_overt", "verb_retrieval"),
+            sources=(),
+            dataset="crossed",
+            load=lambda sources: ellie_dataset.crossed(sources.seed),
+            protocol=CrossedProtocol(),
+        ),
+        Task(
+            name="blimp-ellipsis",
+            version=1,
+            description="BLiMP's two ellipsis sets (Warstadt et al. 2020): 2,000 pairs, downloaded",
+            headline=("accuracy", "accuracy_n_bar_1", "accuracy_n_bar_2"),
+            sources=(BLIMP_CITATION,),
+            default=False,
+            load=lambda sources: blimp_ellipsis(sources.data_dir),
+            protocol=PairProtocol(),
         ),
         Task(
             name="dutch-probe",

@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING
 from dutch_ellipsis_cfg import Pair, agreement_pairs
 from ellipsis_bench.models.types import Kind
 from ellipsis_bench.results.result import Record
-from ellipsis_bench.tasks.minimal_pairs import analyse_pairs, pair_records
+from ellipsis_bench.tasks.minimal_pairs import (
+    analyse_pairs,
+    deciding_rule,
+    deciding_scores,
+    pair_records,
+)
 from ellipsis_bench.tasks.task import Analysis, Run, Sources
 
 if TYPE_CHECKING:
@@ -30,15 +35,12 @@ def load(sources: Sources) -> list[PairItem]:
 
 class AgreementProtocol:
     def rule(self, kind: Kind) -> str:
-        return "start-token,verb-to-end" if kind == "causal" else "pll-word-l2r,verb"
+        return deciding_rule(kind, "verb")
 
     def run(self, lm: LanguageModel, items: Sequence[PairItem], run: Run) -> list[Record]:
         pairs = [item.pair for item in items]
         texts = [text for pair in pairs for text in (pair.good, pair.bad)]
         spans = [span for pair in pairs for span in (pair.good_span, pair.bad_span)]
-        if lm.kind == "causal":
-            # "lachte" may be the start of "lachten", so the words after it must be read too.
-            spans = [(start, len(text)) for (start, _), text in zip(spans, texts, strict=True)]
         labels = [
             {
                 "id": pair.id,
@@ -49,7 +51,7 @@ class AgreementProtocol:
             }
             for pair in pairs
         ]
-        return pair_records(labels, lm.score(texts, spans=spans, advance=run.advance))
+        return pair_records(labels, deciding_scores(lm, texts, spans, run.advance))
 
     def analyse(self, records: Sequence[Record], seed: int) -> Analysis:
         metrics, details = analyse_pairs(records, seed, "half", ("frame", "number"))

@@ -123,7 +123,7 @@ class QuintupletProtocol:
                     f"verb_retrieval{name}": any(self.has_verb(item, prompt, t) for t in texts),
                     f"object_retrieval{name}": None if None in objects else any(objects),
                 }
-        if lm.kind == "masked":
+        if lm.kind == "masked" and item.verb:
             record["verb_is_one_token"] = any(map(lm.tokenizer.is_one_token, verb_forms(item.verb)))
         return record
 

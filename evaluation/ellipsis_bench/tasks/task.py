@@ -23,6 +23,8 @@ class Sources:
     data_dir: Path | None = None
     treebank: Sequence[Path] = ()
     seed: int = 0
+    items: Any = None  # a user's own table
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)

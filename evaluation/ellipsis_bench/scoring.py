@@ -1,0 +1,74 @@
+"""Score a user's own sentences, keeping the other columns of their table."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ellie_dataset import DataError
+from ellie_dataset.tables import SENTENCE, key, read_table
+from ellipsis_bench.errors import BenchError
+from ellipsis_bench.models.identity import identify
+from ellipsis_bench.models.types import TextScore
+from ellipsis_bench.progress import progress
+
+SENTENCE_COLUMNS = ("sentence", "logprob", "mean_logprob", "tokens", "unknown_tokens")
+WORD_COLUMNS = ("word_number", "word", "surprisal")
+
+
+def score(
+    model: Any,
+    data: Any,
+    *,
+    column: str | None = None,
+    sheet: str | None = None,
+    words: bool = False,
+    start_token: bool = True,
+    pll: str = "word-l2r",
+    **model_options: Any,
+) -> list[dict[str, Any]]:
+    """A row for each sentence or, with `words`, for each word, with its surprisal in bits.
+
+    `data` is a file, a list of sentences or of rows, a data frame or a dataset.
+    """
+    names = [column] if column else SENTENCE
+    try:
+        table = read_table(data, names, sheet)
+        index = table.find(names)
+        assert index is not None
+        texts = table.values(index)
+    except DataError as error:
+        raise BenchError(str(error)) from error
+    lm = identify(model, **model_options)[1](True)
+    with progress(f"Scoring {len(texts):,} sentences on {lm.device}") as advance:
+        scores = lm.score(texts, start_token=start_token, pll=pll, advance=advance)
+    headings = _headings(
+        table.columns, index, [*SENTENCE_COLUMNS, *(WORD_COLUMNS if words else ())]
+    )
+    rows = []
+    for (_, cells), found in zip(table.rows, scores, strict=True):
+        values = (found.text, found.total, found.mean, len(found.tokens), found.unknown)
+        row = dict(zip(headings, cells, strict=True)) | dict(
+            zip(SENTENCE_COLUMNS, values, strict=True)
+        )
+        rows += [row | word for word in _words(found)] if words else [row]
+    return rows
+
+
+def _headings(columns: list[str], sentence: int, ours: list[str]) -> list[str]:
+    """The user's names, each made distinct from ours and from the others so that none is lost."""
+    taken, headings = set(map(key, ours)), []
+    for index, name in enumerate(columns):
+        heading = name or f"column_{index + 1}"
+        while index != sentence and key(heading) in taken:
+            heading += "_input"
+        taken.add(key(heading))
+        headings.append("sentence" if index == sentence else heading)
+    return headings
+
+
+def _words(found: TextScore) -> Iterator[dict[str, Any]]:
+    for number, word in enumerate(re.finditer(r"\S+", found.text), 1):
+        logprob = found.span(*word.span())
+        bits = None if logprob is None else -logprob / math.log(2)
+        yield dict(zip(WORD_COLUMNS, (number, word[0], bits), strict=True))

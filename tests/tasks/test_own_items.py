@@ -1,0 +1,109 @@
+import csv
+import io
+import math
+import random
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import ellie_dataset
+import ellipsis_bench as eb
+from ellipsis_bench.cli import app
+from ellipsis_bench.tasks.own_items import own_task
+
+ROWS = [
+    {"Item": item.group, "Condition": item.condition, "Sentence": item.sentence}
+    for item in ellie_dataset.quintuplets()
+    if item.group in (1, 81)
+]
+
+
+@pytest.fixture(scope="module")
+def lm(causal_folder):
+    return eb.load_model(causal_folder)
+
+
+def run(lm, items):
+    [result] = eb.evaluate(lm, items=items, output_dir=None)
+    return result
+
+
+def test_own_quintuplets_get_the_analysis_of_the_bundled_ones(lm):
+    [bundled] = eb.evaluate(lm, "quintuplets", limit=2, output_dir=None)
+    dataset = ellie_dataset.load("quintuplets").filter(lambda row: row["group"] in (1, 81))
+    ungrouped = pd.DataFrame(ROWS).drop(columns="Item")
+    for items in (ROWS, random.Random(0).sample(ROWS, len(ROWS)), ungrouped, dataset):
+        result = run(lm, items)
+        assert result.task == "items"
+        assert all(result.metrics[name] == bundled.metrics[name] for name in result.headline)
+        assert "verb_retrieval" not in result.metrics
+
+
+def test_a_masked_model_runs_them_from_a_file(masked_folder, tmp_path):
+    pd.DataFrame(ROWS).to_excel(tmp_path / "items.xlsx")
+    arguments = ["run", masked_folder, "--items", tmp_path / "items.xlsx", "-o", tmp_path]
+    outcome = CliRunner().invoke(app, list(map(str, arguments)))
+    assert outcome.exit_code == 0
+    assert "filler_typicality" in outcome.stdout
+    assert "task:quintuplets" not in outcome.stdout
+
+
+def test_pairs_in_one_row_or_two(lm):
+    good, bad = "Ann fed the cat, and Bo the dog.", "Ann fed the cat, and Bo the hairdryer."
+    long = [
+        {"sentence": bad, "condition": "Ungrammatical"},
+        {"sentence": good, "condition": "good"},
+    ]
+    wide = run(lm, [{"sentence_good": good, "sentence_bad": bad}])
+    assert run(lm, long).items == wide.items
+    first, second = lm.score([good, bad])
+    assert wide.items[0]["filler_scores"] == [first.span(28, 31), second.span(28, 37)]
+    assert wide.metrics["accuracy"]["value"] == (first.total > second.total)
+
+
+@pytest.mark.parametrize("file", ["ELLie.csv", "Task3_Verb_and_dObj_retrieval/ELLie_Prompts.csv"])
+def test_ellies_own_files_load_and_their_breaks_are_reported_by_row(data_dir, caplog, file):
+    _, items = own_task(data_dir / "ellie" / file)
+    released = ellie_dataset.released_ellie(data_dir)
+    assert [item.elliptical_filler for item in items] == [
+        item.elliptical_filler for item in released
+    ]
+    assert len({message.split(":")[0] for message in caplog.messages}) == 8
+    assert "rows 62, 63, 64, 65, 66: the design needs one elliptical filler" in caplog.messages[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (ROWS[:-1], "rows 6, 7, 8, 9: group 81 has T-T, T-AT, AT-T, AT-AT, but needs"),
+        ([*ROWS[:2], ROWS[2] | {"Condition": "odd"}], "row 3: The condition 'odd'"),
+        ([row | {"Sentence": "Bo did."} for row in ROWS], "rows 1, 2, 3, 4, 5: The fillers cannot"),
+        ([{"sentence": "Bo did."}], "needs the columns sentence and condition"),
+    ],
+)
+def test_what_cannot_be_analysed_is_named_by_row(lm, rows, message):
+    with pytest.raises(eb.BenchError, match=message):
+        run(lm, rows)
+
+
+def test_score_keeps_every_column_and_formulas_stay_text(causal_folder, lm, tmp_path):
+    (path := tmp_path / "mine.csv").write_text(
+        'Text;logprob;=note\n=Bo did too.;-1,5;@x\n"Ann, too.";2;-\n'
+    )
+    output = CliRunner().invoke(app, ["score", str(causal_folder), str(path)]).stdout
+    rows = list(csv.DictReader(io.StringIO(output)))
+    assert [list(row.values())[:3] for row in rows] == [
+        ["'=Bo did too.", "-1,5", "'@x"],
+        ["Ann, too.", "2", "'-"],
+    ]
+    assert list(rows[0])[:4] == ["sentence", "logprob_input", "'=note", "logprob"]
+    expected = [score.total for score in lm.score(["=Bo did too.", "Ann, too."])]
+    assert [float(row["logprob"]) for row in rows] == pytest.approx(expected, abs=1e-4)
+
+
+def test_word_surprisals_add_up_to_the_sentence(lm):
+    rows = eb.score(lm, ["Zoë fed the hairdryer, too."], words=True)
+    assert [row["word"] for row in rows] == ["Zoë", "fed", "the", "hairdryer,", "too."]
+    assert sum(row["surprisal"] for row in rows) == pytest.approx(-rows[0]["logprob"] / math.log(2))
+    assert eb.score(lm, ["Bo did."], words=True, start_token=False)[0]["surprisal"] is None

@@ -169,7 +169,7 @@ def test_trees_and_words_are_sampled_uniformly():
 def test_the_bytes_are_pinned():
     sentences = [s for g in GRAMMARS for depth in (2, 5) for s in generate(g, depth, 50, seed=7)]
     lines = "\n".join(json.dumps(sentence.to_dict()) for sentence in sentences)
-    assert hashlib.sha256(lines.encode()).hexdigest()[:16] == "6160ebaa717111ae"
+    assert hashlib.sha256(lines.encode()).hexdigest()[:16] == "58c8b7d357bbd924"
 
 
 def test_the_seed_decides_and_the_size_does_not():

@@ -1,7 +1,7 @@
 """The wordings of the crossed items.
 
 A decoy stands in a relative clause, which gapping and contrastive sluicing cannot reach into. The
-other constructions can, so there the decoy is negated: "too" and "just as" need an antecedent that
+other constructions can, so there the decoy is negated: "too" and "likewise" need an antecedent that
 holds. Instruments have no gapped frame, since "and the woman with the towel" is a noun phrase.
 """
 
@@ -34,9 +34,10 @@ class Decoys(NamedTuple):
 
 
 _PEOPLE = ("who {}", "beside the {bystander} who {}")
+# Without "even", never doing it with one tool would suggest doing it with another.
 DECOYS = {
     "Patient": Decoys("{verb} the {noun}", *_PEOPLE),
-    "Instrument": Decoys("{verb} the {object} with the {noun}", *_PEOPLE),
+    "Instrument": Decoys("{verb} the {object}, even with the {noun},", *_PEOPLE),
     "Agent": Decoys("the {noun} that {verb}", "near {},", "beside {}"),
 }
 DISTANCE = "at about half past nine on a cold and rainy morning"
@@ -55,13 +56,14 @@ FRAMES = (
         "and the {other} {verb} {remnant}",
         "the {other} {verb} something else",
     ),
-    # The man will drink the wine beside the guest who will never proofread the essay, just as …
+    # The man will drink the wine beside the guest who will never proofread the essay, and the
+    # woman likewise will the beer.
     Frame(
         "Patient",
         "Pseudo-gapping",
         _PATIENT,
-        "just as the {other} will {remnant}",
-        "just as the {other} {verb} {remnant}",
+        "and the {other} likewise will {remnant}",
+        "and the {other} likewise {verb} {remnant}",
         "the {other} {verb} something else",
         future=True,
         negated=True,
@@ -81,14 +83,14 @@ FRAMES = (
         "Instrument",
         "Pseudo-gapping",
         _INSTRUMENT,
-        "just as the {other} will with {remnant}",
-        "just as the {other} {verb} the {object} with {remnant}",
+        "and the {other} likewise will with {remnant}",
+        "and the {other} likewise {verb} the {object} with {remnant}",
         "the {other} {verb} something",
         future=True,
         negated=True,
     ),
-    # The man who never wiped the table with the cloth sliced the bread with the knife, and the
-    # woman did (so) too, with the cleaver.
+    # The man who never wiped the table, even with the cloth, sliced the bread with the knife, and
+    # the woman did (so) too, with the cleaver.
     *(
         Frame(
             "Instrument",

@@ -9,7 +9,8 @@ MARK = re.compile(r"\{(.*?)\}")
 
 def filled(template: str, slots: dict[str, str]) -> str:
     """The text, its marks still in it, with the gaps of empty slots closed."""
-    return " ".join(template.format(**slots).split()).replace(" ,", ",").removesuffix(",")
+    text = " ".join(template.format(**slots).split())
+    return re.sub(r"( ?,)+", ",", text).removesuffix(",")
 
 
 def sentence(template: str, slots: dict[str, str]) -> str:

@@ -29,7 +29,7 @@ CHANCE = {
     "resolution": 0.25,
     "shift_before": 0.5,
     "shift_between": 0.5,
-    "strict_reversal": 0.25,
+    "strict_reversal": 0.0625,
     "verb_retrieval": 0.5,
 }
 
@@ -124,6 +124,6 @@ def _outcomes(pair: Sequence[Record], margin: Margin) -> dict[str, float]:
     return {
         "resolution": prod(shifts.values()),
         **shifts,
-        "strict_reversal": fmean(reversals.values()),
+        "strict_reversal": prod(reversals.values()),
         **reversals,
     }

@@ -1,3 +1,4 @@
+import logging
 import os
 import socket
 import tempfile
@@ -53,3 +54,11 @@ def masked_folder(tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("tiny") / "masked"
     return tiny.save(tiny.masked("bert"), tiny.wordpiece(), folder)
+
+
+@pytest.fixture(autouse=True)
+def library_logging(monkeypatch):
+    """The command line takes over the package's logger; each test starts without that."""
+    logger = logging.getLogger("ellipsis_bench")
+    monkeypatch.setattr(logger, "handlers", [])
+    monkeypatch.setattr(logger, "propagate", True)

@@ -11,6 +11,7 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.encoder import Encoder
 from ellipsis_bench.models.features import Link, stored_features
 from ellipsis_bench.models.identity import identify
+from ellipsis_bench.models.options import ModelOptions
 from ellipsis_bench.models.probe_set import ProbeSet
 from ellipsis_bench.models.types import Span
 from ellipsis_bench.results.store import probe_path
@@ -18,7 +19,6 @@ from ellipsis_bench.runner import evaluate
 from ellipsis_bench.tasks.dutch_probe import read_probes
 
 MARKS = re.compile(r"\[([^][{}]+)\]|\{([^][{}]+)\}")
-MODEL_OPTIONS = ("revision", "device", "dtype", "batch_size")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ def load_probe(model: Any, **options: Any) -> Linker:
         raise BenchError("A probe is kept with its result, so output_dir cannot be None.")
     [result] = evaluate(model, "dutch-probe", **options)
     assert result.path is not None
-    _, load = identify(model, **{name: options.get(name) for name in MODEL_OPTIONS})
+    model_options = {name: options[name] for name in vars(ModelOptions()) if name in options}
+    _, load = identify(model, ModelOptions(**model_options))
     return Linker(load(False), read_probes(probe_path(result.path)), result.details["layer"])
 
 

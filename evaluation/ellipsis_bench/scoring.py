@@ -9,6 +9,7 @@ from ellie_dataset import DataError
 from ellie_dataset.tables import SENTENCE, key, read_table
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.identity import identify
+from ellipsis_bench.models.options import ModelOptions
 from ellipsis_bench.models.types import TextScore
 from ellipsis_bench.progress import progress
 
@@ -39,7 +40,7 @@ def score(
         texts = table.values(index)
     except DataError as error:
         raise BenchError(str(error)) from error
-    lm = identify(model, **model_options)[1](True)
+    lm = identify(model, ModelOptions(**model_options))[1](True)
     with progress(f"Scoring {len(texts):,} sentences on {lm.device}") as advance:
         scores = lm.score(texts, start_token=start_token, pll=pll, advance=advance)
     headings = _headings(

@@ -30,3 +30,16 @@ def test_generated_text_agrees_with_the_cpu_and_the_callers_model_stays_there():
     )
     assert gpu == cpu
     assert model.device.type == "cpu"
+
+
+def test_a_real_shortage_of_memory_halves_the_batch(causal_folder, caplog):
+    lm, texts = eb.load_model(causal_folder), [f"{n} " + tiny.TEXTS[4] for n in range(600)]
+    expected = [score.total for score in lm.score(texts)]
+    torch.cuda.empty_cache()
+    total = torch.cuda.get_device_properties(0).total_memory
+    torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + 2**25) / total)
+    try:
+        assert [score.total for score in lm.score(texts)] == pytest.approx(expected, abs=1e-2)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert "Out of memory" in caplog.text

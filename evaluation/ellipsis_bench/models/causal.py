@@ -6,6 +6,7 @@ from functools import partial
 
 import torch
 
+from ellipsis_bench.models.batching import halves
 from ellipsis_bench.models.decoding import Continuation
 from ellipsis_bench.models.forest import Forest, pack_rows
 from ellipsis_bench.models.network import Network
@@ -17,7 +18,6 @@ from ellipsis_bench.models.types import Advance, ignore
 Reading = tuple[Ids, int]  # a sequence, to be scored from this token on; never from token 0
 
 ROW_NODES = 128  # wider rows pad less and repeat fewer prefixes, but attention costs more
-CPU_CACHE_BYTES, GPU_CACHE_BYTES = 3 * 2**27, 2**32
 
 
 @torch.inference_mode()
@@ -38,9 +38,9 @@ def run_causal(
     contexts = scored.keys() | continued.keys()
     growth = {ids: sum(c.decoding.max_new_tokens - 1 for c in cs) for ids, cs in continued.items()}
 
-    logprobs: dict[Reading, list[float]] = {}
     max_width = packed_width(network)
-    for rows in _batches(network, contexts, growth, min(ROW_NODES, max_width)):
+
+    def run_rows(rows: list[list[Ids]]) -> dict[Reading, list[float]]:
         forest = Forest()
         paths = {ids: forest.add(index, ids) for index, row in enumerate(rows) for ids in row}
         reads = {
@@ -49,10 +49,19 @@ def run_causal(
             for ids, first in scored.get(context, ())
         }
         tips = [(path[-1], c) for ids, path in paths.items() for c in continued.get(ids, ())]
+        for _, continuation in tips:
+            continuation.tokens.clear()  # of an attempt that ran out of memory
         values = _run_forest(network, forest, reads.values(), tips, end_id, max_width)
-        logprobs |= {key: [values[pair] for pair in pairs] for key, pairs in reads.items()}
         advance(len(paths) / len(contexts))
-    return logprobs
+        return {key: [values[pair] for pair in pairs] for key, pairs in reads.items()}
+
+    batches = _batches(network, contexts, growth, min(ROW_NODES, max_width))
+    outcomes = network.budget.run(batches, run_rows, _halves)
+    return {reading: values for outcome in outcomes for reading, values in outcome.items()}
+
+
+def _halves(rows: list[list[Ids]]) -> list[list[list[Ids]]]:
+    return halves(rows) or [[half] for half in halves(rows[0])]
 
 
 def _run_forest(
@@ -95,29 +104,23 @@ def _batches(
     network: Network, contexts: Iterable[Ids], growth: dict[Ids, int], capacity: int
 ) -> Iterator[list[list[Ids]]]:
     """Rows of like width together, within the budgets for tokens and for the cache."""
-    if network.batch_size:
+    budget, config = network.budget, network.config
+    if budget.sequences:
         ordered = sorted(contexts)
-        for start in range(0, len(ordered), network.batch_size):
-            yield [
-                row for _, row in pack_rows(ordered[start : start + network.batch_size], capacity)
-            ]
+        for start in range(0, len(ordered), budget.sequences):
+            yield [row for _, row in pack_rows(ordered[start : start + budget.sequences], capacity)]
         return
+    numbers = 2 * getattr(config, "hidden_size", 1) * getattr(config, "num_hidden_layers", 1)
+    token_bytes = numbers * network.model.dtype.itemsize
     batch: list[list[Ids]] = []
-    most_growth, cache_tokens = 0, _cache_tokens(network)
+    most_growth = 0
     for width, row in sorted(pack_rows(contexts, capacity), key=lambda packed: packed[0]):
         row_growth = sum(growth.get(ids, 0) for ids in row)
         most_growth = max(most_growth, row_growth)
-        cached = (len(batch) + 1) * (width + most_growth) if most_growth else 0
-        if batch and (len(batch) >= network.rows_per_batch(width) or cached > cache_tokens):
+        cache = (len(batch) + 1) * (width + most_growth) * token_bytes if most_growth else 0
+        if batch and (len(batch) >= budget.rows(width) or cache > budget.cache_bytes):
             yield batch
             batch, most_growth = [], row_growth
         batch.append(row)
     if batch:
         yield batch
-
-
-def _cache_tokens(network: Network) -> int:
-    config = network.config
-    size = getattr(config, "hidden_size", 1) * getattr(config, "num_hidden_layers", 1)
-    budget = CPU_CACHE_BYTES if network.device.type == "cpu" else GPU_CACHE_BYTES
-    return int(budget // (2 * size * network.model.dtype.itemsize))

@@ -1,139 +1,125 @@
-"""Identify a model without loading its weights: where it is, which version, and which kind."""
+"""A model on the Hub or in a folder: identified first, and read only when it is needed."""
 
-import hashlib
-import json
 import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-import huggingface_hub
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+import torch
+import transformers
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.types import Kind, ModelInfo
-
-DTYPES = ("float32", "bfloat16", "float16", "float64")
-# What can change a folder's scores: weights, config, tokenizer. Not optimiser states or logs.
-MODEL_FILES = (
-    "*.safetensors",
-    "pytorch_model*.bin",
-    "config.json",
-    "*token*",
-    "vocab*",
-    "merges*",
-    "*.model",
-)
-FINE_TUNED_HEADS = ("Classification", "QuestionAnswering", "MultipleChoice")
+from ellipsis_bench.models import kernels
+from ellipsis_bench.models.kinds import AUTO_CLASSES, kind_of
+from ellipsis_bench.models.options import ModelOptions
+from ellipsis_bench.models.placement import Placement, place
+from ellipsis_bench.models.sources import Source, find_source
+from ellipsis_bench.models.types import ModelInfo
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     info: ModelInfo
-    source: str
-    commit: str | None  # None for a folder
+    base: Source
+    adapter: Source | None
+    placement: Placement
+    options: ModelOptions
+
+    def read_tokenizer(self) -> Any:
+        # An adapter has a tokenizer of its own only if it was saved with one.
+        own = self.adapter and transformers.utils.cached_file(
+            self.adapter.location,
+            "tokenizer_config.json",
+            revision=self.adapter.commit,
+            _raise_exceptions_for_missing_entries=False,
+            _raise_exceptions_for_connection_errors=False,
+        )
+        source = self.adapter if own and self.adapter else self.base
+        with _reading(self.info.name):
+            return transformers.AutoTokenizer.from_pretrained(**_where(source, self.options))
+
+    def read_model(self, with_head: bool) -> Any:
+        # An adapter names its weights after the model that it was trained in.
+        auto = AUTO_CLASSES[self.info.kind if with_head or self.adapter else "encoder"]
+        spread = self.placement.spread
+        with _reading(self.info.name):
+            model, report = getattr(transformers, auto).from_pretrained(
+                **_where(self.base, self.options),
+                dtype=getattr(torch, self.info.dtype),
+                output_loading_info=True,
+                **{"device_map": "auto", "max_memory": spread} if spread else {},
+            )
+            if self.adapter:
+                model = _merged(model, self.adapter)
+            if not spread:
+                model.to(self.placement.device)
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise BenchError(
+                f"{self.info.name} has no weights for {', '.join(missing[:3])}, so its scores "
+                "would be random. Use a checkpoint that was saved with its language-model head."
+            )
+        if kernels.suits_onednn(model):
+            kernels.store_by_output(model)
+        return model
 
 
-def find_checkpoint(
-    model: str | os.PathLike[str], revision: str | None = None, dtype: str | None = None
-) -> Checkpoint:
-    """Resolve a Hub name to one commit, or hash a folder."""
-    name, dtype = os.fspath(model), checked_dtype(dtype or "float32")
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        if revision:
-            raise BenchError(f"{name} is a folder, which has no revisions. Leave out --revision.")
-        kind = kind_of_config(name, _read_config(folder / "config.json"))
-        info = ModelInfo(_folder_name(folder), kind, _folder_digest(folder), dtype)
-        return Checkpoint(info, str(folder), None)
-    try:
-        config = Path(huggingface_hub.hf_hub_download(name, "config.json", revision=revision))
-    except (
-        OSError,
-        HfHubHTTPError,
-        HFValidationError,
-        huggingface_hub.errors.EntryNotFoundError,
-    ) as error:
+def find_checkpoint(model: str | os.PathLike[str], options: ModelOptions) -> Checkpoint:
+    source = base = find_source(model, options.revision)
+    adapter = source if source.is_adapter else None
+    if adapter:
+        base = _base_of(adapter)
+    kind = kind_of(base.name, base.config, options.trust_remote_code)
+    with _reading(base.name), torch.device("meta"):
+        config = transformers.AutoConfig.from_pretrained(**_where(base, options))
+        auto = getattr(transformers, AUTO_CLASSES[kind])
+        outline = auto.from_config(config, trust_remote_code=options.trust_remote_code)
+    placement = place(source.name, outline.num_parameters(), options)
+    version = f"{source.version}+{base.version}" if adapter else source.version
+    info = ModelInfo(source.name, kind, version, placement.dtype)
+    return Checkpoint(info, base, adapter, placement, options)
+
+
+def _base_of(adapter: Source) -> Source:
+    config = adapter.config
+    if config.get("task_type") not in (None, "CAUSAL_LM") or "num_virtual_tokens" in config:
         raise BenchError(
-            f"{name} is not a folder, and cannot be had from the Hub ({type(error).__name__}). "
-            "Check the spelling, the revision and the connection; for a gated or private model, "
-            "run `hf auth login`."
-        ) from error
-    commit = config.parent.name  # the cache keeps a file in snapshots/<commit>/
-    info = ModelInfo(name, kind_of_config(name, _read_config(config)), commit, dtype)
-    return Checkpoint(info, name, commit)
-
-
-def checked_dtype(dtype: object) -> str:
-    name = str(dtype).removeprefix("torch.")
-    if name not in DTYPES:
-        raise BenchError(f"The dtype is {name!r}, but must be one of {', '.join(DTYPES)}.")
-    return name
-
-
-def kind_of_config(name: str, config: dict[str, Any]) -> Kind:
-    """Go by the saved architecture first: transformers will load BERT as causal if asked to."""
-    causal, masked = _class_names()
-    model_type, architectures = config.get("model_type"), config.get("architectures") or []
-    if config.get("is_encoder_decoder"):
-        raise BenchError(f"{name} is an encoder-decoder model. Use a causal or a masked one.")
-    if kind := _kind_of_classes(architectures):
-        return kind
-    if any(architecture.endswith(FINE_TUNED_HEADS) for architecture in architectures):
-        return "encoder"
-    if model_type in causal and (model_type not in masked or config.get("is_decoder")):
-        return "causal"
-    if model_type in masked:
-        return "masked"
-    if model_type in _auto().MODEL_MAPPING_NAMES:
-        return "encoder"
-    raise BenchError(
-        f"{name} has the model type {model_type!r}, which transformers does not know. "
-        "Upgrade transformers, or use another model."
-    )
-
-
-def _kind_of_classes(names: list[str]) -> Kind | None:
-    """The kind of the first class that is one kind only."""
-    causal, masked = (set(classes.values()) for classes in _class_names())
-    for name in names:
-        if (name in causal) != (name in masked):
-            return "causal" if name in causal else "masked"
-    return None
-
-
-def _class_names() -> tuple[dict[str, str], dict[str, str]]:
-    return _auto().MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, _auto().MODEL_FOR_MASKED_LM_MAPPING_NAMES
-
-
-def _auto() -> Any:
-    return import_module("transformers.models.auto.modeling_auto")  # imports torch
-
-
-def _read_config(path: Path) -> dict[str, Any]:
+            f"{adapter.name} is a {config.get('peft_type')} adapter for {config.get('task_type')}. "
+            "Only a language-model adapter that merges into the weights, such as LoRA, works."
+        )
     try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise BenchError(
-            f"Cannot read {path}: {error}. A model's folder is what `save_pretrained` writes."
-        ) from error
+        return find_source(config.get("base_model_name_or_path") or "?", config.get("revision"))
+    except BenchError as error:
+        raise BenchError(f"The base model of the adapter {adapter.name}: {error}") from error
 
 
-def _folder_name(folder: Path) -> str:
-    # Results get shared, so they name the folder and not the path to it.
-    folder = folder.resolve()
-    return (
-        f"{folder.parent.name}/{folder.name}"
-        if folder.name.startswith("checkpoint-")
-        else folder.name
-    )
+def _merged(model: Any, adapter: Source) -> Any:
+    import peft
+
+    with warnings.catch_warnings():
+        # peft only warns of weights that the file lacks, and would score the base model.
+        warnings.filterwarnings("error", message=".*missing adapter keys")
+        adapted = peft.PeftModel.from_pretrained(model, adapter.location, revision=adapter.commit)
+    return adapted.merge_and_unload()
 
 
-def _folder_digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted({path for pattern in MODEL_FILES for path in folder.glob(pattern)}):
-        if path.is_file():
-            with path.open("rb") as file:
-                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
-    return f"sha256:{digest.hexdigest()}"
+def _where(source: Source, options: ModelOptions) -> dict[str, Any]:
+    return {
+        "pretrained_model_name_or_path": source.location,
+        "revision": source.commit,
+        "trust_remote_code": options.trust_remote_code,
+    }
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    """Names the model in any failure, and holds back transformers' table of unused weights."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    except Exception as error:  # the files are someone else's, and can be wrong in any way
+        raise BenchError(f"Cannot load {name}: {error}") from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)

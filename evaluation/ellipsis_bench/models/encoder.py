@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
 import torch
@@ -10,8 +9,9 @@ from torch import Tensor
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models import kernels
+from ellipsis_bench.models.batching import Budget
 from ellipsis_bench.models.capacity import Capacity
-from ellipsis_bench.models.network import batch_tokens, private_copy
+from ellipsis_bench.models.network import private_copy
 from ellipsis_bench.models.tokenizer import Ids, Tokenizer
 from ellipsis_bench.models.types import Kind, ModelInfo
 
@@ -30,8 +30,9 @@ class Encoder:
         info: Callable[[], ModelInfo],
         batch_size: int | None,
     ) -> None:
-        self.tokenizer, self.kind, self._info, self._batch_size = tokenizer, kind, info, batch_size
+        self.tokenizer, self.kind, self._info = tokenizer, kind, info
         self._body = private_copy(model.base_model)
+        self._budget = Budget.on(self._body.device, batch_size)
         self.capacity = Capacity.of(self._body)
         # Without a start token, a causal model's first word would serve as its attention sink.
         self.prefix = tokenizer.prefix
@@ -58,17 +59,15 @@ class Encoder:
             torch.default_generator.manual_seed(seed)
             body = type(self._body)(copy.deepcopy(self._body.config))
         body.to(self._body.device, self._body.dtype)
-        return Encoder(body, self.tokenizer, self.kind, self._info, self._batch_size)
+        return Encoder(body, self.tokenizer, self.kind, self._info, self._budget.sequences)
 
     def hidden_states(self, sequences: Sequence[Ids]) -> Iterator[tuple[list[int], Tensor]]:
         """Batches of one length: their indices, and states by layer, sequence and token."""
-        order = sorted(range(len(sequences)), key=lambda index: len(sequences[index]))
-        for length, group in groupby(order, key=lambda index: len(sequences[index])):
-            indices = list(group)
-            step = self._batch_size or max(1, batch_tokens(self._body.device) // length)
-            for start in range(0, len(indices), step):
-                batch = indices[start : start + step]
-                yield batch, _hidden_states(self._body, [sequences[index] for index in batch])
+        batches = self._budget.by_length(range(len(sequences)), lambda i: len(sequences[i]))
+        return self._budget.run(
+            batches,
+            lambda batch: (batch, _hidden_states(self._body, [sequences[i] for i in batch])),
+        )
 
     def _speed_up(self, sample: list[Ids], expected: Tensor) -> None:
         swaps = {"fused_gelu": kernels.fuse_gelu}
@@ -90,8 +89,11 @@ class Encoder:
 def _hidden_states(body: Any, sequences: list[Ids]) -> Tensor:
     ids = torch.tensor(sequences, device=body.device)
     states = body(input_ids=ids, output_hidden_states=True).hidden_states
-    # A model may project its last layer to another width; that projection is left out.
-    stacked = torch.stack([state for state in states if state.shape == states[0].shape]).float()
+    if not states or states[0].shape[:-1] != ids.shape:
+        raise BenchError(f"{type(body).__name__} has no one state for each token to probe.")
+    # Layers that a model pools, or projects to another width, are left out.
+    alike = [state.to(ids.device) for state in states if state.shape == states[0].shape]
+    stacked = torch.stack(alike).float()
     if not stacked.isfinite().all():
         raise BenchError("The model's hidden states are not finite. Run it with --dtype float32.")
     return stacked

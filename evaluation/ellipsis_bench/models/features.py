@@ -2,10 +2,9 @@
 
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Protocol
+from typing import IO, Protocol
 
 import numpy as np
 import torch
@@ -33,14 +32,15 @@ class Marked(Protocol):
 
 @dataclass(frozen=True)
 class Features:
-    folder: Path
+    files: dict[int, IO[bytes]]  # by layer
     width: int
     device: str
     rows: list[tuple[list[range], list[range]]]  # of each text's verbs and nouns, in a layer's file
     texts: Sequence[Marked]
 
     def layer(self, layer: int) -> Tensor:
-        states = np.fromfile(self.folder / str(layer), dtype=np.float32)
+        self.files[layer].seek(0)
+        states = np.fromfile(self.files[layer], dtype=np.float32)
         return torch.from_numpy(states).view(-1, self.width).to(self.device)
 
 
@@ -48,15 +48,18 @@ class Features:
 def stored_features(
     encoder: Encoder, texts: Sequence[Marked], layers: Collection[int], advance: Advance = ignore
 ) -> Iterator[Features]:
-    """Encode each text once. The files last until the block ends."""
+    """Encode each text once. The files have no names, so even a killed run leaves none."""
     encoded = encoder.tokenizer.encode([text.text for text in texts])
     sequences = [
         encoder.capacity.checked(i, text.text, encoder.prefix + text.ids + encoder.tokenizer.suffix)
         for i, text in enumerate(encoded)
     ]
     rows: list[tuple[list[range], list[range]]] = [([], []) for _ in texts]
-    with tempfile.TemporaryDirectory(prefix="ellipsis-bench-") as name:
-        folder, written = Path(name), 0
+    with ExitStack() as stack:
+        files: dict[int, IO[bytes]] = {
+            layer: stack.enter_context(tempfile.TemporaryFile()) for layer in layers
+        }
+        written = 0
         for batch, states in encoder.hidden_states(sequences):
             kept: list[tuple[int, int]] = []
             for row, index in enumerate(batch):
@@ -66,18 +69,18 @@ def stored_features(
                         ranges.append(range(written, written := written + len(tokens)))
                         kept += [(row, len(encoder.prefix) + token) for token in tokens]
             sequence, token = torch.tensor(kept, device=states.device).t()
-            _append(folder, layers, states[:, sequence, token].cpu())
+            _append(files, states[:, sequence, token].cpu())
             advance(len(batch) / len(texts))
-        yield Features(folder, encoder.width, encoder.device, rows, texts)
+        yield Features(files, encoder.width, encoder.device, rows, texts)
 
 
-def _append(folder: Path, layers: Collection[int], states: Tensor) -> None:
+def _append(files: dict[int, IO[bytes]], states: Tensor) -> None:
     try:
-        for layer in layers:
-            with (folder / str(layer)).open("ab") as file:
-                file.write(states[layer].contiguous().numpy().data)
+        for layer, file in files.items():
+            file.write(states[layer].contiguous().numpy().data)
+            file.flush()
     except OSError as error:
         raise BenchError(
-            f"Cannot store features in {folder.parent}: {error.strerror}. "
+            f"Cannot store features in {tempfile.gettempdir()}: {error.strerror}. "
             "Set TMPDIR to a folder with more room."
         ) from error

@@ -33,7 +33,9 @@ class LanguageModel:
 
     def encoder(self) -> Encoder:
         """The same model as a source of features."""
-        return Encoder(self._model, self.tokenizer, self.kind, self._info, self._network.batch_size)
+        return Encoder(
+            self._model, self.tokenizer, self.kind, self._info, self._network.budget.sequences
+        )
 
     @property
     def info(self) -> ModelInfo:
@@ -129,6 +131,24 @@ class LanguageModel:
             [[decode(c.prompt, tuple(c.tokens)) for c in samples] for samples in by_prompt]
             for by_prompt in nested
         ]
+
+    def ask(
+        self, questions: Sequence[str], max_new_tokens: int, advance: Advance = ignore
+    ) -> list[str]:
+        """The greedy answer to each question, put as a user's turn in the model's chat template."""
+        self._require("causal", "answer a question")
+        turns = [
+            Continuation(
+                self._network.capacity.checked(
+                    index, text, self.tokenizer.chat(text), max_new_tokens
+                ),
+                Decoding(max_new_tokens),
+                0,
+            )
+            for index, text in enumerate(questions)
+        ]
+        run_causal(self._network, [], turns, self.tokenizer.end_id, advance)
+        return [self.tokenizer.answer(turn.prompt, turn.tokens) for turn in turns]
 
     def fill(
         self, prompts: Iterable[str], *, top_k: int = 5, advance: Advance = ignore

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from typing import Any
 
 import torch
 
 from ellipsis_bench.models.decoding import Candidates
 from ellipsis_bench.models.network import Network
-from ellipsis_bench.models.readout import read_out
+from ellipsis_bench.models.readout import Readout, labelled, read_out
 from ellipsis_bench.models.tokenizer import Ids
 from ellipsis_bench.models.types import Advance, Span, ignore
 
@@ -55,7 +55,7 @@ def pseudo_logprobs(
                 targets[number].add(token)
                 reads[masking].append((number, token))
         weight = sum(masking.cost for masking in block) / total
-        values = read_out(_run(network, list(numbers), advance, weight), targets).logprobs
+        values = _read(network, list(numbers), advance, weight, targets=targets).logprobs
         logprobs |= {masking: [values[pair] for pair in pairs] for masking, pairs in reads.items()}
     return logprobs
 
@@ -65,26 +65,29 @@ def best_fillers(
     network: Network, copies: Sequence[Copy], top_k: int, advance: Advance = ignore
 ) -> dict[Copy, Candidates]:
     """The likeliest tokens at each copy's position."""
-    distinct = sorted(set(copies), key=lambda copy: (len(copy[0]), copy))
-    best = read_out(_run(network, distinct, advance), {}, range(len(distinct)), top_k).best
+    distinct = sorted(set(copies))
+    ranked = range(len(distinct))
+    best = _read(network, distinct, advance, 1, targets={}, ranked=ranked, top_k=top_k).best
     return {copy: best[number] for number, copy in enumerate(distinct)}
 
 
-def _run(
-    network: Network, copies: list[Copy], advance: Advance, weight: float = 1.0
-) -> Iterator[tuple[Sequence[int], torch.Tensor]]:
-    """Copies come sorted by length, and a batch has one length, so nothing is padded."""
-    done = 0
-    for length, group in groupby(copies, key=lambda copy: len(copy[0])):
-        same_length, step = list(group), network.rows_per_batch(length)
-        for start in range(0, len(same_length), step):
-            ids, columns = zip(*same_length[start : start + step], strict=True)
-            for chunk in network.logprobs(
-                {"input_ids": network.tensor(ids)}, range(len(ids)), columns
-            ):
-                yield range(done, done + len(chunk)), chunk
-                done += len(chunk)
-            advance(weight * len(ids) / len(copies))
+def _read(
+    network: Network, copies: list[Copy], advance: Advance, weight: float, **wanted: Any
+) -> Readout:
+    """`read_out` over all the copies, which are known by their numbers."""
+
+    def run(batch: list[int]) -> Readout:
+        ids, columns = zip(*(copies[number] for number in batch), strict=True)
+        chunks = network.logprobs({"input_ids": network.tensor(ids)}, range(len(ids)), columns)
+        readout = read_out(labelled(batch, chunks), **wanted)
+        advance(weight * len(batch) / len(copies))
+        return readout
+
+    whole, budget = Readout({}, {}), network.budget
+    for part in budget.run(budget.by_length(range(len(copies)), lambda n: len(copies[n][0])), run):
+        whole.logprobs.update(part.logprobs)
+        whole.best.update(part.best)
+    return whole
 
 
 def _blocks(maskings: list[Masking]) -> Iterator[list[Masking]]:

@@ -11,13 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from ellipsis_bench.models import kernels
+from ellipsis_bench.models.batching import Budget
 from ellipsis_bench.models.capacity import Capacity
 
 Positions = tuple[Tensor, Tensor]  # rows and columns of a batch
 
-# A CPU is fastest on blocks that stay in its cache and that malloc reuses; a GPU needs big ones.
-CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 16384
-CPU_CHUNK_LOGITS, GPU_CHUNK_LOGITS = 2**22 + 2**21, 2**27
 WHOLE_BATCH_LOGITS = 2**26  # where the head cannot be run apart from the body
 KEYS_AND_VALUES = re.compile(r"key|value|kv|^[kv]_")
 
@@ -40,16 +38,11 @@ class Network:
     def __init__(self, model: Any, shortcuts: Shortcuts, batch_size: int | None = None) -> None:
         self.model = private_copy(model)
         self.shortcuts = shortcuts
-        self.batch_size = batch_size
         self.device: torch.device = model.device
         self.config = model.config.get_text_config()
         self.vocabulary_size: int = self.config.vocab_size
         self.capacity = Capacity.of(model)
-        on_cpu = self.device.type == "cpu"
-        self.batch_tokens = batch_tokens(self.device)
-        self._chunk = max(
-            1, (CPU_CHUNK_LOGITS if on_cpu else GPU_CHUNK_LOGITS) // self.vocabulary_size
-        )
+        self.budget = Budget.on(self.device, batch_size)
         self._read: list[Positions] = []  # what the running pass is asked for
         if shortcuts.fused_gelu:
             kernels.fuse_gelu(self.model)
@@ -60,10 +53,7 @@ class Network:
         if shortcuts.sparse_head:
             self._body, self._stand_in = _detach_body(self.model)
         else:
-            self.batch_tokens = min(self.batch_tokens, WHOLE_BATCH_LOGITS // self.vocabulary_size)
-
-    def rows_per_batch(self, width: int) -> int:
-        return min(max(1, self.batch_tokens // width), self.batch_size or self.batch_tokens)
+            self.budget.tokens = min(self.budget.tokens, WHOLE_BATCH_LOGITS // self.vocabulary_size)
 
     def tensor(self, values: Any) -> Tensor:
         return torch.from_numpy(np.asarray(values)).to(self.device)
@@ -75,24 +65,23 @@ class Network:
         read = self.tensor(rows), self.tensor(columns)
         self._read[:] = [read]
         output = (self._body if self.shortcuts.sparse_head else self.model)(**inputs)
-        for start in range(0, len(rows), self._chunk):
-            chunk = tuple(index[start : start + self._chunk] for index in read)
+        step = max(1, self.budget.logits // self.vocabulary_size)
+        for start in range(0, len(rows), step):
+            chunk = tuple(index[start : start + step] for index in read)
             logits = (
-                self._head(output, chunk) if self.shortcuts.sparse_head else output.logits[chunk]
+                self._head(output, chunk)
+                if self.shortcuts.sparse_head
+                else _at(output.logits, chunk)
             )
             yield torch.log_softmax(logits, dim=-1, dtype=torch.float32)
 
     def _head(self, output: Any, chunk: tuple[Tensor, ...]) -> Tensor:
         # The model's own forward applies the head, with any transform, cap or scale that it has.
-        hidden = output.last_hidden_state[chunk][None]
+        hidden = _at(output.last_hidden_state, chunk)[None]
         self._stand_in.output = replace(output, last_hidden_state=hidden)
         logits: Tensor = self.model(input_ids=torch.zeros_like(chunk[0])[None]).logits[0]
         self._stand_in.output = None
         return logits
-
-
-def batch_tokens(device: torch.device) -> int:
-    return CPU_BATCH_TOKENS if device.type == "cpu" else GPU_BATCH_TOKENS
 
 
 def private_copy(model: Any) -> Any:
@@ -122,8 +111,13 @@ class _Sparse(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         [read] = self._read
-        values = self.layer(inputs[read])
+        values = self.layer(_at(inputs, read))
         return values.new_zeros(*inputs.shape[:2], values.shape[-1]).index_put_(read, values)
+
+
+def _at(tensor: Tensor, positions: tuple[Tensor, ...]) -> Tensor:
+    # A model that is spread over several cards ends on another than it began on.
+    return tensor[tuple(index.to(tensor.device) for index in positions)]
 
 
 def _detach_body(model: Any) -> tuple[Any, _StandIn]:

@@ -2,43 +2,38 @@
 
 import inspect
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 from transformers import DynamicCache
 
 from ellipsis_bench.models.forest import ROOT, Forest
 from ellipsis_bench.models.network import Network
-
-Chunks = Iterator[tuple[Sequence[int], Tensor]]  # some nodes, and a distribution for each
+from ellipsis_bench.models.readout import Chunks, labelled
 
 MAX_PACKED_WIDTH = 1024  # a tree's mask grows with the square of its width
 WINDOW_KEY = re.compile(r"window(_size)?$|attention_chunk_size|local_attention|index_topk")
 
 
 def plain_pass(network: Network, forest: Forest, nodes: Sequence[int]) -> Chunks:
-    """Whole sequences, batched by equal length: with no padding and no mask, nothing can leak."""
+    """Whole sequences, each through the model's ordinary attention."""
     pending = set(nodes)
-    by_length = defaultdict(list)
+    sequences = []
     for leaf in sorted(pending, reverse=True):
         if leaf in pending:
             path = forest.path(leaf)
             read = [node for node in path if node in pending]
             pending.difference_update(read)
-            by_length[len(path)].append(([forest.token[node] for node in path], read))
-    for length, sequences in by_length.items():
-        step = network.rows_per_batch(length)
-        for start in range(0, len(sequences), step):
-            ids, reads = zip(*sequences[start : start + step], strict=True)
-            rows = [row for row, read in enumerate(reads) for _ in read]
-            batch = [node for read in reads for node in read]
-            columns = [forest.depth[node] for node in batch]
-            inputs = {"input_ids": network.tensor(ids)}
-            yield from _labelled(batch, network.logprobs(inputs, rows, columns))
+            sequences.append(([forest.token[node] for node in path], read))
+    for batch in network.budget.by_length(sequences, lambda sequence: len(sequence[0])):
+        ids, reads = zip(*batch, strict=True)
+        rows = [row for row, read in enumerate(reads) for _ in read]
+        wanted = [node for read in reads for node in read]
+        columns = [forest.depth[node] for node in wanted]
+        inputs = {"input_ids": network.tensor(ids)}
+        yield from labelled(wanted, network.logprobs(inputs, rows, columns))
 
 
 def packed_width(network: Network) -> int:
@@ -76,7 +71,7 @@ class PackedPass:
         inputs = self._inputs(done, past, max(widths))
         rows = [forest.row[node] for node in nodes]
         columns = [self._column[node] - past for node in nodes]
-        return _labelled(nodes, self._network.logprobs(inputs, rows, columns))
+        return labelled(nodes, self._network.logprobs(inputs, rows, columns))
 
     def _inputs(self, done: int, past: int, width: int) -> dict[str, Any]:
         network, forest, column = self._network, self._forest, self._column
@@ -103,10 +98,3 @@ class PackedPass:
             name = "cache" if "cache" in parameters else "past_key_values"  # by library version
             inputs |= {name: self._cache, "use_cache": True}
         return inputs
-
-
-def _labelled(nodes: Sequence[int], chunks: Iterator[Tensor]) -> Chunks:
-    start = 0
-    for chunk in chunks:
-        yield nodes[start : start + len(chunk)], chunk
-        start += len(chunk)

@@ -1,6 +1,6 @@
 """Take the few numbers that are wanted from each next-token distribution."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -9,6 +9,8 @@ from torch import Tensor
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.decoding import Candidates
 
+Chunks = Iterator[tuple[Sequence[int], Tensor]]  # some positions, and a distribution for each
+
 
 @dataclass(frozen=True)
 class Readout:
@@ -16,8 +18,15 @@ class Readout:
     best: dict[int, Candidates]  # by position
 
 
+def labelled(positions: Sequence[int], chunks: Iterable[Tensor]) -> Chunks:
+    start = 0
+    for chunk in chunks:
+        yield positions[start : start + len(chunk)], chunk
+        start += len(chunk)
+
+
 def read_out(
-    chunks: Iterable[tuple[Sequence[int], Tensor]],
+    chunks: Chunks,
     targets: Mapping[int, Collection[int]],
     ranked: Collection[int] = (),
     top_k: int = 1,

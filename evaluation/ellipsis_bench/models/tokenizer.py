@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import tokenizers
@@ -52,10 +53,9 @@ class Tokenizer:
                 "located. Use a checkpoint that has a tokenizer.json."
             )
         self.definition: str = tokenizer.backend_tokenizer.to_str()
-        self._backend = backend = tokenizers.Tokenizer.from_str(self.definition)
-        backend.no_padding()
-        backend.no_truncation()
+        self._backend = backend = _backend(self.definition)
         _read_special_tokens_as_text(backend, tokenizer.all_special_tokens)
+        self._render_chat = tokenizer.chat_template and tokenizer.apply_chat_template
         self.mask_id: int | None = tokenizer.mask_token_id
         self.end_id: int | None = tokenizer.eos_token_id
         self._unknown_id: int | None = tokenizer.unk_token_id
@@ -96,6 +96,28 @@ class Tokenizer:
         before, after = self._backend.decode_batch([context, context + ids])
         return str(after[len(before) :])
 
+    def chat(self, question: str) -> Ids:
+        """A user's turn and the opening of the answer."""
+        if not self._render_chat:
+            raise BenchError("The tokenizer has no chat template. Leave out --chat.")
+        turn = [{"role": "user", "content": question}]
+        # Some templates tell the model today's date, which would make a result depend on the day.
+        text = self._render_chat(
+            turn, tokenize=False, add_generation_prompt=True, date_string="1 Jan 2027"
+        )
+        return tuple(self._with_specials.encode(text, add_special_tokens=False).ids)
+
+    def answer(self, context: Ids, ids: Sequence[int]) -> str:
+        """The text up to the first special token, which ends the turn."""
+        specials = {
+            i for i, token in self._backend.get_added_tokens_decoder().items() if token.special
+        }
+        return self.continuation(context, tuple(takewhile(lambda i: i not in specials, ids)))
+
+    @cached_property
+    def _with_specials(self) -> tokenizers.Tokenizer:
+        return _backend(self.definition)
+
     def word(self, token: int) -> str:
         return str(self._backend.decode([token], skip_special_tokens=False)).strip()
 
@@ -118,6 +140,13 @@ class Tokenizer:
                 "Use a model whose vocabulary covers the text."
             )
         return Encoded(text, tuple(encoding.ids), encoding.tokens, offsets, encoding.word_ids)
+
+
+def _backend(definition: str) -> tokenizers.Tokenizer:
+    backend = tokenizers.Tokenizer.from_str(definition)
+    backend.no_padding()
+    backend.no_truncation()
+    return backend
 
 
 def _read_special_tokens_as_text(backend: tokenizers.Tokenizer, specials: list[str]) -> None:

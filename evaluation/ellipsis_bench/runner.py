@@ -1,29 +1,26 @@
 """Run tasks on a model, reusing the results that already exist."""
 
-from __future__ import annotations
-
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import dutch_ellipsis_cfg
-import ellie_dataset
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.identity import identify
+from ellipsis_bench.jobs import prepare
+from ellipsis_bench.models.identity import Load, identify
+from ellipsis_bench.models.options import ModelOptions
 from ellipsis_bench.models.types import ModelInfo
 from ellipsis_bench.progress import progress
 from ellipsis_bench.results import store
-from ellipsis_bench.results.result import Result
-from ellipsis_bench.tasks import default_tasks, find_tasks
-from ellipsis_bench.tasks.own_items import own_task
+from ellipsis_bench.results.result import Record, Result
+from ellipsis_bench.tasks.grouping import split
 from ellipsis_bench.tasks.task import Job, Run, Sources
+from ellipsis_bench.team import Team
 from ellipsis_bench.version import __version__
-
-if TYPE_CHECKING:
-    from ellipsis_bench.models.identity import Loaded
 
 log = logging.getLogger(__name__)
 
@@ -32,12 +29,13 @@ LIBRARIES = ("torch", "transformers", "tokenizers", "lemminflect", "numpy", "sci
 
 
 def evaluate(
-    model: Folder | Loaded,
+    model: Any,
     tasks: str | Iterable[str] | None = None,
     *,
     items: Any = None,
     sheet: str | None = None,
     language: str = "en",
+    chat: bool = False,
     output_dir: Folder | None = "results",
     data_dir: Folder | None = None,
     treebank: Folder | Sequence[Folder] = (),
@@ -50,94 +48,99 @@ def evaluate(
 
     Results are saved under `output_dir` and reused from there; None does neither. `limit` is a
     number of groups. `items` are your own: a file, a list of rows, a data frame or a dataset.
-    `model_options` are `revision`, `device`, `dtype` and `batch_size`.
+    `model_options` are those of `load_model`.
     """
     files = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
-    sources = Sources(
-        Path(data_dir) if data_dir else None, [Path(file) for file in files], seed, items, sheet
-    )
-    jobs = prepare(tasks, sources, limit, language)
-    return list(run_jobs(model, jobs, output_dir, overwrite, **model_options))
+    folder = Path(data_dir) if data_dir else None
+    sources = Sources(folder, [Path(file) for file in files], seed, items, sheet)
+    runner = Runner(output_dir, overwrite, ModelOptions(**model_options))
+    return list(runner.run(model, prepare(tasks, sources, limit, language, chat)))
 
 
-def prepare(
-    names: str | Iterable[str] | None,
-    sources: Sources,
-    limit: int | None = None,
-    language: str = "en",
-) -> list[Job]:
-    """Fetch all data before any model, so that missing data is known at once."""
-    if (limit is not None and limit < 1) or sources.seed < 0:
-        raise BenchError(
-            f"The limit ({limit}) must be at least 1, and the seed ({sources.seed}) at least 0."
-        )
-    tasks = find_tasks(names) if names is not None else []
-    if names is None and sources.items is None:
-        tasks = default_tasks(language)
-    if sources.treebank and all(task.needs_head for task in tasks):
-        raise BenchError("Only dutch-probe reads a treebank. Add -t dutch-probe.")
-    jobs = []
-    if sources.items is not None:
-        try:
-            jobs.append(Job(*own_task(sources.items, sources.sheet), sources.seed, limit))
-        except ellie_dataset.DataError as error:
-            raise BenchError(str(error)) from error
-    for task in tasks:
-        try:
-            jobs.append(Job(task, task.load(sources), sources.seed, limit))
-        except (ellie_dataset.DataError, dutch_ellipsis_cfg.DataError) as error:
-            if names is not None or sources.treebank:
-                raise BenchError(str(error)) from error
-            log.warning("Leaving out the task %s. %s", task.name, error)
-    return jobs
+@dataclass(frozen=True)
+class Runner:
+    output_dir: Folder | None
+    overwrite: bool = False
+    options: ModelOptions = field(default_factory=ModelOptions)
+    team: Team = field(default_factory=Team)
 
+    def run(self, model: Any, jobs: Sequence[Job]) -> Iterator[Result]:
+        """Each result is saved as it is finished. Weights are loaded only if one is missing."""
+        info, load = self._identify(model)
+        for job in jobs:
+            path = None
+            if self.output_dir is not None:
+                folder, signature = Path(self.output_dir).expanduser(), job.signature(info)
+                path = store.result_path(folder, info.name, info.revision, job.task.name, signature)
+            if saved := self.team.first(partial(self._saved, path)):
+                yield saved
+                continue
+            shares = self.team.gather(partial(self._share, job, load, path))
+            yield self.team.first(partial(self._finish, job, info, shares, path))
 
-def run_jobs(
-    model: Folder | Loaded,
-    jobs: Sequence[Job],
-    output_dir: Folder | None,
-    overwrite: bool = False,
-    **model_options: Any,
-) -> Iterator[Result]:
-    """Each result is saved as it is finished. Weights are loaded only if one is missing."""
-    info, load = identify(model, **model_options)
-    for job in jobs:
-        if output_dir is None:
-            yield _run(job, info, load(job.task.needs_head), None)
-            continue
-        folder = Path(output_dir).expanduser()
-        path = store.result_path(
-            folder, info.name, info.revision, job.task.name, job.signature(info)
-        )
-        if path.exists() and not overwrite:
+    def _identify(self, model: Any) -> tuple[ModelInfo, Load]:
+        loads: list[Load] = []
+
+        def find() -> ModelInfo:
+            info, load = identify(model, self.options)
+            loads.append(load)
+            return info
+
+        [info, *others] = dict.fromkeys(self.team.gather(find))
+        if others:
+            raise BenchError(f"The processes have different models: {info} and {others[0]}.")
+        return info, loads[0]
+
+    def _saved(self, path: Path | None) -> Result | None:
+        if path and path.exists() and not self.overwrite:
             log.info("Reusing %s", path)
-            yield store.load_result(path)
-            continue
-        store.check_writable(folder)
-        loaded = load(job.task.needs_head)
-        if overwrite:
-            store.probe_path(path).unlink(missing_ok=True)
-        yield store.save_result(_run(job, info, loaded, store.probe_path(path)), path)
+            return store.load_result(path)
+        if path:
+            store.check_writable(path.parent)
+        return None
 
+    def _share(
+        self, job: Job, load: Load, path: Path | None
+    ) -> tuple[list[Record], dict[str, Any]]:
+        """This process's records, and what they were computed on."""
+        task, items = job.task, job.selected()
+        if task.needs_head:
+            groups = self.team.share(list(split(items, lambda item: item.group).values()))
+            items = [item for group in groups for item in group]
+        elif self.team.rank:
+            items = []  # a probe trains on all of its items, so the first process runs it alone
+        if not items:
+            return [], {}
+        model, probe_file = load(task.needs_head), path and store.probe_path(path)
+        if probe_file and self.overwrite:
+            probe_file.unlink(missing_ok=True)
+        with progress(f"Running {task.name} on {model.device}") as advance:
+            records = task.protocol.run(model, items, Run(job.seed, advance, probe_file))
+        return records, {"device": model.device, "shortcuts": model.shortcuts}
 
-def _run(job: Job, info: ModelInfo, lm: Loaded, probe_file: Path | None) -> Result:
-    task = job.task
-    with progress(f"Running {task.name} on {lm.device}") as advance:
-        records = task.protocol.run(lm, job.selected(), Run(job.seed, advance, probe_file))
-    metrics, details = task.protocol.analyse(records, job.seed)
-    libraries = {"ellipsis-bench": __version__} | {name: version(name) for name in LIBRARIES}
-    return Result(
-        task=task.name,
-        model=info.name,
-        signature=job.signature(info),
-        revision=info.revision,
-        kind=info.kind,
-        task_version=task.version,
-        seed=job.seed,
-        limit=job.limit,
-        headline=list(task.headline),
-        metrics=metrics,
-        details=details,
-        environment={"libraries": libraries, "device": lm.device, "shortcuts": lm.shortcuts},
-        items=records,
-    )
+    def _finish(
+        self,
+        job: Job,
+        info: ModelInfo,
+        shares: list[tuple[list[Record], dict[str, Any]]],
+        path: Path | None,
+    ) -> Result:
+        records = [record for share, _ in shares for record in share]
+        metrics, details = job.task.protocol.analyse(records, job.seed)
+        libraries = {"ellipsis-bench": __version__} | {name: version(name) for name in LIBRARIES}
+        result = Result(
+            task=job.task.name,
+            model=info.name,
+            signature=job.signature(info),
+            revision=info.revision,
+            kind=info.kind,
+            task_version=job.task.version,
+            seed=job.seed,
+            limit=job.limit,
+            headline=list(job.task.headline),
+            metrics=metrics,
+            details=details,
+            environment={"libraries": libraries, **next(where for _, where in shares if where)},
+            items=records,
+        )
+        return store.save_result(result, path, self.overwrite) if path else result

@@ -68,7 +68,7 @@ def test_features_are_the_plain_hidden_states_of_the_spans(kind):
     encoder = eb.load_encoder(model, tokenizer=tokenizer)
     with stored_features(encoder, SENTENCES, range(3)) as features:
         layers = [features.layer(layer) for layer in range(3)]
-    assert not features.folder.exists()
+    assert all(file.closed for file in features.files.values())
     for sentence, (verbs, nouns) in zip(SENTENCES, features.rows, strict=True):
         encoding = tokenizer(sentence.text, return_tensors="pt")
         states = model(input_ids=encoding.input_ids, output_hidden_states=True).hidden_states

@@ -1,11 +1,14 @@
 import json
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import ellipsis_bench as eb
 import tiny
 from ellipsis_bench.results import store
+from ellipsis_bench.tasks.dutch_probe import read_probes
 
 
 @pytest.fixture
@@ -18,7 +21,7 @@ def run(causal_folder, tmp_path):
 
 
 def forbid_loading(monkeypatch):
-    monkeypatch.setattr("ellipsis_bench.models.loading.load_checkpoint", pytest.fail)
+    monkeypatch.setattr("ellipsis_bench.models.identity.load_checkpoint", pytest.fail)
 
 
 def test_a_result_is_stored_whole_and_reused_without_loading(run, monkeypatch):
@@ -76,7 +79,7 @@ def test_a_failed_write_leaves_nothing_to_reuse(run, tmp_path, monkeypatch):
     monkeypatch.setattr(store.os, "fsync", full_disk)
     with pytest.raises(eb.BenchError, match="No space left"):
         run()
-    assert [path.suffix for path in (tmp_path / "results").rglob("*.*")] == [".jsonl"]
+    assert list((tmp_path / "results").rglob("*.json*")) == []
     assert run().path.exists()
 
 
@@ -85,3 +88,38 @@ def test_an_unwritable_folder_is_found_before_the_model_loads(run, tmp_path, mon
     forbid_loading(monkeypatch)
     with pytest.raises(eb.BenchError, match="Cannot write"):
         run(output_dir=tmp_path / "file" / "results")
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_dying_between_the_two_files_of_an_overwrite_leaves_no_mixed_result(run, monkeypatch, step):
+    result, calls, move = run(), [], Path.replace
+
+    def dying(staged, path):
+        calls.append(path)
+        if len(calls) == step:
+            raise KeyboardInterrupt
+        return move(staged, path)
+
+    monkeypatch.setattr(Path, "replace", dying)
+    with pytest.raises(KeyboardInterrupt):
+        store.save_result(replace(result, items=[]), result.path, overwrite=True)
+    assert run() == result
+
+
+def test_files_of_schema_1_still_open():
+    folder = Path(__file__).parents[1] / "stored" / "schema-1"
+    result = eb.load_result(folder / "result.json")
+    assert (result.task, len(result.items), result.metrics["typicality"]["n"]) == (
+        "quintuplets",
+        5,
+        6,
+    )
+    stored = json.loads(result.path.read_text())
+    assert result.to_dict() | {"items_sha256": stored["items_sha256"]} == stored
+    assert read_probes(folder / "probes.safetensors").layers == [1]
+
+
+def test_a_newer_schema_asks_for_an_upgrade(tmp_path):
+    (tmp_path / "result.json").write_text('{"schema": 99}')
+    with pytest.raises(eb.BenchError, match="Upgrade"):
+        eb.load_result(tmp_path / "result.json")

@@ -4,8 +4,8 @@ import torch
 import ellipsis_bench as eb
 import tiny
 from ellie_dataset import quintuplets, released_ellie, stored_outputs
+from ellipsis_bench.jobs import prepare
 from ellipsis_bench.reports.ellie_paper import print_reproduction
-from ellipsis_bench.runner import prepare
 from ellipsis_bench.tasks import TASKS
 from ellipsis_bench.tasks.task import Sources
 

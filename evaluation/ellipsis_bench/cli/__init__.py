@@ -28,7 +28,7 @@ for command in (
 
 class _Stderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        typer.echo(record.getMessage(), err=True)
+        typer.echo(self.format(record), err=True)
 
 
 def _print_version(asked: bool) -> None:

@@ -51,6 +51,7 @@ def link(
     device: shared.Device = None,
     data_dir: shared.DataDir = None,
     treebank: shared.Treebank = None,
+    trust_remote_code: shared.Trust = False,
 ) -> None:
     """Link verbs to their subjects with the model's probe, which is trained if need be."""
     from dutch_ellipsis_cfg import describe
@@ -58,6 +59,8 @@ def link(
 
     parsed = [parse_marked(sentence) for sentence in sentences]
     sources = {"output_dir": output_dir, "data_dir": data_dir, "treebank": treebank or ()}
-    probe = load_probe(model, revision=revision, device=device, **sources)
+    probe = load_probe(
+        model, revision=revision, device=device, trust_remote_code=trust_remote_code, **sources
+    )
     for sentence in parsed:
         typer.echo(describe(probe.linked(sentence)))

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import logging
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,8 @@ from typer import Argument, Option
 
 from ellipsis_bench.cli import shared
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.models.options import ModelOptions
+from ellipsis_bench.team import launched_team
 
 
 class Paper(StrEnum):
@@ -29,11 +32,15 @@ def run(
     ] = None,
     sheet: shared.Sheet = None,
     language: Annotated[str, Option(help="en or nl: whose tasks run when none is named.")] = "en",
+    chat: Annotated[
+        bool, Option("--chat", help="Also ask for the verb through the chat template.")
+    ] = False,
     output_dir: shared.Output = shared.RESULTS,
     as_json: Annotated[bool, Option("--json", help="Print a JSON list, not a table.")] = False,
     revision: shared.Revision = None,
     device: shared.Device = None,
-    dtype: shared.Dtype = "float32",
+    dtype: shared.Dtype = None,
+    trust_remote_code: shared.Trust = False,
     batch_size: shared.BatchSize = None,
     limit: Annotated[int | None, Option(min=1, help="Only this many groups of each task.")] = None,
     seed: Annotated[int, Option(min=0, help="For generated items, sampling and intervals.")] = 0,
@@ -42,26 +49,41 @@ def run(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Evaluate models, print their scores and save the results."""
-    from ellipsis_bench.reports.terminal import print_results
-    from ellipsis_bench.runner import prepare, run_jobs
+    from ellipsis_bench.jobs import prepare
     from ellipsis_bench.tasks.task import Sources
 
-    jobs = prepare(tasks, Sources(data_dir, treebank or (), seed, items, sheet), limit, language)
-    options = {"revision": revision, "device": device, "dtype": dtype, "batch_size": batch_size}
+    sources = Sources(data_dir, treebank or (), seed, items, sheet)
+    jobs = prepare(tasks, sources, limit, language, chat)
+
+    from ellipsis_bench.reports.terminal import print_results
+    from ellipsis_bench.runner import Runner  # imports torch, so it comes after any bad news
+
     finished, failed = [], False
-    for model in models:
-        results = []
-        try:
-            for result in run_jobs(model, jobs, output_dir, overwrite, **options):
-                results.append(result)
-        except BenchError as error:
-            shared.log.error("Error: %s", error)
-            failed = True
-        if results and not as_json:
-            print_results(results)
-        finished += results
-        gc.collect()  # modules refer to each other, and would keep the weights alive
-    if as_json:
+    with launched_team() as team:
+        shared.log.setLevel(logging.CRITICAL if team.rank else logging.INFO)
+        options = ModelOptions(
+            revision=revision,
+            device=device or team.device,
+            dtype=dtype,
+            batch_size=batch_size,
+            trust_remote_code=trust_remote_code,
+        )
+        for model in models:
+            results = []
+            try:
+                for result in Runner(output_dir, overwrite, options, team).run(model, jobs):
+                    results.append(result)
+            except Exception as error:  # one model's failure must not lose the others
+                known = isinstance(error, BenchError)
+                shared.log.error(
+                    "Error: %s", error if known else f"{model} failed.", exc_info=not known
+                )
+                failed = True
+            if results and not as_json and not team.rank:
+                print_results(results)
+            finished += results
+            gc.collect()  # modules refer to each other, and would keep the weights alive
+    if as_json and not team.rank:
         typer.echo(json.dumps([result.to_dict() for result in finished], indent=1))
     raise typer.Exit(failed)
 
@@ -78,11 +100,12 @@ def reproduce(
 ) -> None:
     """Print the tables of the ELLie paper and the Dutch paper beside ours."""
     from ellipsis_bench.reproduction import reproduce_dutch, reproduce_ellie
+    from ellipsis_bench.runner import Runner
 
-    options = {"output_dir": output_dir, "overwrite": overwrite, "device": device}
-    agrees = paper == Paper.DUTCH or reproduce_ellie(data_dir, **options)
+    runner = Runner(output_dir, overwrite, ModelOptions(device=device))
+    agrees = paper == Paper.DUTCH or reproduce_ellie(runner, data_dir)
     if paper != Paper.ELLIE:
-        reproduce_dutch(dutch_model, data_dir=data_dir, **options)
+        reproduce_dutch(runner, data_dir, dutch_model)
     if not agrees:
         raise BenchError("Some of ELLie's rows differ from the authors' outputs, as listed above.")
 

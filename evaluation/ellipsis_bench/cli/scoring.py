@@ -24,7 +24,8 @@ def score(
     pll: Annotated[str, Option(help="Masked: word-l2r or original.")] = "word-l2r",
     revision: shared.Revision = None,
     device: shared.Device = None,
-    dtype: shared.Dtype = "float32",
+    dtype: shared.Dtype = None,
+    trust_remote_code: shared.Trust = False,
     batch_size: shared.BatchSize = None,
 ) -> None:
     """Print each sentence's log-probability as CSV, beside the file's other columns."""
@@ -43,6 +44,7 @@ def score(
         device=device,
         dtype=dtype,
         batch_size=batch_size,
+        trust_remote_code=trust_remote_code,
     )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

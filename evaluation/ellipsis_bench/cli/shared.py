@@ -28,7 +28,8 @@ Revision = Annotated[str | None, Option(help="A branch, tag or commit on the Hub
 Device = Annotated[
     str | None, Option(help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")
 ]
-Dtype = Annotated[str, Option(help="Lower precision changes the scores.")]
+Dtype = Annotated[str | None, Option(help="Default: float32 if it fits, else bfloat16.")]
+Trust = Annotated[bool, Option("--trust-remote-code", help="Run code from the model's repository.")]
 BatchSize = Annotated[
     int | None, Option(min=1, help="Most sequences in a batch. Default: sized by tokens.")
 ]

@@ -5,10 +5,12 @@ import json
 import os
 import re
 import tempfile
-import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+
+from filelock import FileLock
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.results.result import SCHEMA, Result
@@ -33,12 +35,19 @@ def check_writable(folder: Path) -> None:
         raise _unwritable(folder, error) from error
 
 
-def save_result(result: Result, path: Path) -> Result:
+def save_result(result: Result, path: Path, overwrite: bool) -> Result:
     """The JSON file appears last and whole, so a result that can be found is complete."""
     items = "".join(json.dumps(item, allow_nan=False) + "\n" for item in result.items).encode()
     summary = result.to_dict() | {"items_sha256": hashlib.sha256(items).hexdigest()}
-    write_whole(path.with_suffix(".jsonl"), items)
-    write_whole(path, (json.dumps(summary, indent=1, allow_nan=False) + "\n").encode())
+    content = (json.dumps(summary, indent=1, allow_nan=False) + "\n").encode()
+    with _writing(path.parent):
+        if path.exists() and not overwrite:
+            return load_result(path)  # another run has just finished the same job
+        # Both are on disk before the old result goes, so a full disk loses nothing.
+        staged = _stage(path.with_suffix(".jsonl"), items), _stage(path, content)
+        path.unlink(missing_ok=True)
+        staged[0].replace(path.with_suffix(".jsonl"))
+        staged[1].replace(path)
     return replace(result, path=path)
 
 
@@ -63,19 +72,31 @@ def load_result(path: str | os.PathLike[str]) -> Result:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    with _writing(path.parent):
+        _stage(path, content).replace(path)
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    """One writer at a time in a model's folder, who clears away what a killed one left."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with FileLock(folder / ".lock"):
+            try:
+                yield
+            finally:
+                for partial in folder.glob(".*.partial"):
+                    partial.unlink()
     except OSError as error:
-        raise _unwritable(path.parent, error) from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+        raise _unwritable(folder, error) from error
+
+
+def _stage(path: Path, content: bytes) -> Path:
+    partial = path.with_name(f".{path.name}.partial")
+    with partial.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    return partial
 
 
 def _unwritable(folder: Path, error: OSError) -> BenchError:

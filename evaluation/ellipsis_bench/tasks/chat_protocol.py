@@ -1,0 +1,39 @@
+"""The quintuplet tasks, with the retrieval question also put through a model's chat template."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ellie_dataset import Item
+from ellipsis_bench.models.types import Kind
+from ellipsis_bench.results.result import Record
+from ellipsis_bench.tasks.protocol import QuintupletProtocol
+from ellipsis_bench.tasks.task import Run
+
+if TYPE_CHECKING:
+    from ellipsis_bench.models.language_model import LanguageModel
+
+QUESTION = (
+    '"{sentence}"\n\nWhich verb is left unsaid in the last part of this sentence? '
+    "Answer with that verb only."
+)
+ANSWER_TOKENS = 8
+CHAT_SHARE = 0.5  # about its part of the time
+
+
+class ChatProtocol(QuintupletProtocol):
+    def rule(self, kind: Kind) -> str:
+        return f"{super().rule(kind)},chat"
+
+    def run(self, lm: LanguageModel, items: Sequence[Item], run: Run) -> list[Record]:
+        questions = [QUESTION.format(sentence=item.sentence) for item in items]
+        answers = lm.ask(questions, ANSWER_TOKENS, lambda share: run.advance(share * CHAT_SHARE))
+        rest = replace(run, advance=lambda share: run.advance(share * (1 - CHAT_SHARE)))
+        return [
+            record | {"chat_answer": answer, "verb_retrieval_chat": self.fills_verb(item, answer)}
+            for record, item, answer in zip(
+                super().run(lm, items, rest), items, answers, strict=True
+            )
+        ]

@@ -5,7 +5,7 @@ import torch
 
 @torch.no_grad()
 def distributions(model, ids):
-    logits = model(input_ids=torch.tensor([ids], device=model.device)).logits
+    logits = model(input_ids=torch.tensor([ids], device=model.device), **no_cache(model)).logits
     return logits[0].double().log_softmax(-1)
 
 
@@ -39,3 +39,13 @@ def masked_logprobs(model, tokenizer, text, whole_word=True):
             ]
             logprobs.append(distributions(model, hidden)[position, ids[position]].item())
     return logprobs
+
+
+@torch.no_grad()
+def hidden_states(model, ids):
+    states = model(input_ids=torch.tensor([ids]), output_hidden_states=True, **no_cache(model))
+    return [layer[0] for layer in states.hidden_states]
+
+
+def no_cache(model):
+    return {"use_cache": False} if hasattr(model.config.get_text_config(), "use_cache") else {}

@@ -18,7 +18,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.measuring import hardware, peak_bytes
-from ellipsis_bench.runner import prepare
+from ellipsis_bench.jobs import prepare
 from ellipsis_bench.tasks.task import Sources
 
 BATCH_SIZE = 32

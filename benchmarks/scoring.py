@@ -16,7 +16,8 @@ from typing import TypeVar
 import ellipsis_bench as eb
 from benchmarks.measuring import hardware, peak_bytes
 from benchmarks.peers import PEERS, Scorer
-from ellie_dataset import corrected_ellie
+from ellipsis_bench.jobs import prepare
+from ellipsis_bench.tasks.task import Sources
 
 T = TypeVar("T")
 TOLERANCE = 1e-4  # on the mean per token
@@ -30,8 +31,9 @@ def main() -> None:
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     parser.add_argument("--repeats", type=int, default=3, help="the fastest counts")
     parser.add_argument("--sample", type=int, default=256, help="sentences to find a batch size on")
+    parser.add_argument("--task", choices=("ellie", "quintuplets"), default="ellie")
     args = parser.parse_args()
-    sentences = [item.sentence for item in corrected_ellie()]
+    sentences = [item.sentence for item in prepare(args.task, Sources())[0].items]
 
     with multiprocessing.get_context("spawn").Pool(1) as alone:
         peak = alone.apply(peak_memory, (args.model, args.device, sentences))

@@ -1,0 +1,59 @@
+"""Save a model of real size with random weights, so that a benchmark needs no download.
+
+    python -m benchmarks.random_model llama-7b DIR
+
+Its tokenizer has a token for each word of the benchmark's sentences, much as a real one has.
+"""
+
+import argparse
+
+import torch
+import transformers
+from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
+
+from ellipsis_bench.jobs import prepare
+from ellipsis_bench.tasks.task import Sources
+
+SPECIALS = {"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>", "mask_token": "<mask>"}
+CONFIGS = {
+    "gpt2-large": lambda: transformers.GPT2Config(n_embd=1280, n_layer=36, n_head=20),
+    "bert": lambda: transformers.BertConfig(vocab_size=28996),
+    "llama-7b": transformers.LlamaConfig,
+}
+
+
+def tokenizer(masked: bool) -> transformers.PreTrainedTokenizerFast:
+    backend = Tokenizer(models.BPE())
+    backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    trainer = trainers.BpeTrainer(
+        special_tokens=list(SPECIALS.values()),
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    jobs = [job for job in prepare(None, Sources()) if job.task.name in ("ellie", "quintuplets")]
+    backend.train_from_iterator((item.sentence for job in jobs for item in job.items), trainer)
+    if not masked:
+        return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **SPECIALS)
+    ends = [("<s>", 1), ("</s>", 2)]
+    backend.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=ends)
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=backend, cls_token="<s>", sep_token="</s>", **SPECIALS
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("size", choices=CONFIGS)
+    parser.add_argument("folder")
+    args = parser.parse_args()
+    masked = args.size == "bert"
+    auto = transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
+    torch.manual_seed(0)
+    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+        model = auto.from_config(CONFIGS[args.size](), dtype=torch.bfloat16)  # half the disk
+    model.save_pretrained(args.folder)
+    tokenizer(masked).save_pretrained(args.folder)
+
+
+if __name__ == "__main__":
+    main()

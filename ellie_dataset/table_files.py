@@ -7,12 +7,14 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ellie_dataset.items import DataError
 
 MAX_BYTES = 200_000_000  # over a million sentences
+LINE_END = re.compile(r"\r\n|\r|\n")
 Line = tuple[int, list[str]]  # a row's number as the user sees it, and its cells
 
 
@@ -21,6 +23,7 @@ class Grid:
     lines: list[Line]
     separator: str = ""
     sheet: str = ""
+    run_on: frozenset[int] = frozenset()  # rows with a comma that looks like punctuation
     fault: str = ""  # why the reading stopped early
 
 
@@ -38,7 +41,7 @@ def read_grids(path: Path) -> list[Grid]:
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise DataError(f"{path} is not text. Save it as CSV UTF-8, TSV, JSON Lines or xlsx.")
-    lines = list(enumerate(re.split(r"\r\n|\r|\n", text), 1))
+    lines = list(enumerate(LINE_END.split(text), 1))
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
         return [records_grid(_json_records(path, text, lines))]
     # R's write.table separates with spaces, and quotes its header.
@@ -71,7 +74,21 @@ def _delimited(text: str, separator: str) -> Grid:
         remedy = "Quote the whole cell, and double the marks in it"
         fault = f"row {start} has a stray quotation mark ({error}). {remedy}"
         return Grid(lines, separator, fault=fault)
-    return Grid(lines, separator)
+    return Grid(lines, separator, run_on=frozenset(_run_on(text) if separator == "," else ()))
+
+
+def _run_on(text: str) -> Iterator[int]:
+    """Rows where, outside quotation marks, several words are followed by a comma and a space."""
+    unquoted = re.sub(r'"[^"]*"', lambda quoted: re.sub(r"[^\r\n]+", ".", quoted[0]), text)
+    for number, line in enumerate(LINE_END.split(unquoted), 1):
+        for cell, following in pairwise(line.split(",")):
+            if (
+                len(cell.split()) > 1
+                and cell[-1].isalnum()
+                and following[:1] == " "
+                and following.strip()
+            ):
+                yield number
 
 
 def _json_records(

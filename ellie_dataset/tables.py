@@ -59,7 +59,8 @@ def read_table(data: Any, names: Collection[str] = SENTENCE, sheet: str | None =
     if path.suffix.lower() not in (".csv", ".tsv") and grids and not grids[0].separator:
         lines = [line for line in grids[0].lines if _filled(line[1])]
         grids = [grid for grid in grids if _heads_plain_text(grid, names, lines)]
-        if not grids and "sentence" in names:
+        tabbed = bool(lines) and all("\t" in line.strip() for _, [line] in lines)
+        if not grids and not tabbed and "sentence" in names:
             return _not_empty(Table(str(path), ["sentence"], lines))
     return _table(str(path), grids, names)
 
@@ -76,8 +77,8 @@ def _table(name: str, grids: list[Grid], names: Collection[str]) -> Table:
     headed = [(grid, *found) for grid in grids if (found := _header(grid, names))[1]]
     if not headed:
         raise DataError(
-            f"{name} has no header with a column named {' or '.join(map(repr, names))}. Add one, "
-            "name yours with --column, or save the sentences one to a line in a .txt file."
+            f"{name} has no header with a column named {' or '.join(map(repr, names))}. Add or "
+            "rename one. `score` also takes --column, or a .txt file with only a sentence a line."
         )
     if len(sheets := [grid.sheet for grid, _, _ in headed if grid.sheet]) > 1:
         raise DataError(
@@ -117,10 +118,15 @@ def _squared(
     width = max(len(header), *(len(cells) for _, cells in rows)) if rows else len(header)
     for number, cells in rows:
         if len(grid.separator) == 1 and _filled(cells[len(header) :]):
-            raise DataError(
-                f"{name}, row {number}, has more cells than the header. "
-                f"Put quotation marks around text that has {grid.separator!r} in it."
-            )
+            cause = "has more cells than the header"
+        elif number in grid.run_on:
+            cause = "has a comma that seems to be part of its text"
+        else:
+            continue
+        raise DataError(
+            f"{name}, row {number}, {cause}. "
+            f"Put quotation marks around text that has {grid.separator!r} in it."
+        )
     padded = [cells + [""] * (width - len(cells)) for cells in (header, *(c for _, c in rows))]
     used = [i for i in range(width) if any(cells[i].strip() for cells in padded)]
     columns, *body = ([cells[i].strip() for i in used] for cells in padded)
@@ -142,8 +148,10 @@ def _records(data: Any) -> Iterator[Mapping[Any, Any]]:
     for row in data:
         if isinstance(row, Mapping):
             yield {**row, **{name: names[row[name]] for name, names in labels.items()}}
-        else:
+        elif isinstance(row, str):
             yield {"sentence": row}
+        else:
+            raise DataError(f"A row must be a sentence or a dict of columns, not {row!r}.")
 
 
 def _not_empty(table: Table) -> Table:

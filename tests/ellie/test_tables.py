@@ -48,6 +48,7 @@ def written(folder, name, content):
         ("r.tsv", TSV.removeprefix("id\t")),
         ("r.txt", f'"id" "sentence"\n"1" 1 "{FIRST}"\n"2" 2 "{SECOND}"\n'),
         ("one-column.csv", f'sentence\n"{FIRST}"\n{SECOND}\n'),
+        ("spaced.csv", CSV.replace("id,", "id, ").replace("1,", "1, ").replace("2,", "2, ")),
         ("typed.csv", f"sentence\n{FIRST}\n{SECOND}\n"),
         ("lines.txt", f"{FIRST}\r\n\r\n{SECOND}"),
         ("rows.jsonl", "\n\n".join(map(json.dumps, ROWS))),
@@ -87,6 +88,9 @@ def test_python_objects(make):
     [
         ("a.csv", CSV.replace('"', ""), "row 2, has more cells than the header"),
         ("a.csv", CSV.replace('."', "."), "row 2 has a stray quotation mark"),
+        ("a.csv", f"id,sentence,notes\n1,{FIRST}\n", "row 2, has a comma that seems"),
+        ("a.csv", f"sentence,\n{FIRST}\n", "row 2, has a comma that seems"),
+        ("a.txt", TSV.replace("sentence", "zin"), "no header"),
         ("a.csv", CSV + "3,\n", "row 4, has no sentence"),
         ("a.csv", CSV.replace("id", "Sentence"), "2 columns named 'sentence'"),
         ("a.csv", CSV.replace("sentence", "zin"), "--column"),

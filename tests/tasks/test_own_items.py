@@ -79,6 +79,8 @@ def test_ellies_own_files_load_and_their_breaks_are_reported_by_row(data_dir, ca
         (ROWS[:-1], "rows 6, 7, 8, 9: group 81 has T-T, T-AT, AT-T, AT-AT, but needs"),
         ([*ROWS[:2], ROWS[2] | {"Condition": "odd"}], "row 3: The condition 'odd'"),
         ([row | {"Sentence": "Bo did."} for row in ROWS], "rows 1, 2, 3, 4, 5: The fillers cannot"),
+        ([{"sentence": "Bo fed the _.", "good": "dog", "bad": "fog"}], "whole sentences"),
+        ([("Bo did.", "good")], "a sentence or a dict"),
         ([{"sentence": "Bo did."}], "needs the columns sentence and condition"),
     ],
 )

@@ -43,7 +43,7 @@ PAIRS = replace(
 
 def own_task(data: Any, sheet: str | None = None) -> tuple[Task, Sequence[Any]]:
     """The analysis that suits the table, and its items. Breaks in the design are logged by row."""
-    table = read_table(data, (*SENTENCE, *GOOD[:3]), sheet)
+    table = read_table(data, (*SENTENCE, *GOOD), sheet)
     good, bad = table.find(GOOD), table.find(BAD)
     sentence, condition = table.find(SENTENCE), table.find(CONDITION)
     if sentence is not None and condition is not None:
@@ -55,13 +55,13 @@ def own_task(data: Any, sheet: str | None = None) -> tuple[Task, Sequence[Any]]:
                 item for g in groups.items() for item in _quintuplet(table, texts, *g)
             ]
         pairs = [(name, rows[0], texts[rows[0]], texts[rows[1]]) for name, rows in groups.items()]
-    elif good is not None and bad is not None:
+    elif good is not None and bad is not None and sentence is None:
         both = enumerate(zip(_sentences(table, good), _sentences(table, bad), strict=True))
         pairs = [(str(index + 1), index, *texts) for index, texts in both]
     else:
         raise DataError(
-            f"{table.name} needs the columns sentence and condition, or good and bad. "
-            f"It has {', '.join(table.columns)}."
+            f"{table.name} needs the columns sentence and condition, or else whole sentences in "
+            f"good and bad. It has {', '.join(table.columns)}."
         )
     for _, row, first, second in pairs:
         if first == second:

@@ -17,6 +17,7 @@ from ellipsis_bench.models.language_model import LanguageModel
 from ellipsis_bench.models.network import private_copy
 from ellipsis_bench.models.options import ModelOptions, dtype_name
 from ellipsis_bench.models.placement import find_device
+from ellipsis_bench.models.sources import folder_name, is_path
 from ellipsis_bench.models.tokenizer import Tokenizer
 from ellipsis_bench.models.types import Kind, ModelInfo
 
@@ -30,12 +31,12 @@ def load_model(model: Any, *, tokenizer: Any = None, **options: Any) -> Language
     model needs its `tokenizer`, keeps its device and dtype unless others are given, and is left as
     it was. The options are `revision`, `device`, `dtype`, `batch_size` and `trust_remote_code`.
     """
-    return _load(LanguageModel, model, tokenizer, ModelOptions(**options))
+    return _load(LanguageModel, model, tokenizer, ModelOptions.of(options))
 
 
 def load_encoder(model: Any, *, tokenizer: Any = None, **options: Any) -> Encoder:
     """Load any model, with or without a head, for the probe. It takes `load_model`'s options."""
-    return _load(Encoder, model, tokenizer, ModelOptions(**options))
+    return _load(Encoder, model, tokenizer, ModelOptions.of(options))
 
 
 def load_checkpoint(
@@ -68,13 +69,26 @@ def _load(wrapper: type[Wrapper], model: Any, tokenizer: Any, options: ModelOpti
     if wrapper is LanguageModel and (kind == "encoder" or not has_head):
         raise _headless(classes[0])
     ours, wrapped = private_copy(model), Tokenizer(tokenizer)
+    addresses = _addresses(model)
+
+    def check_shared(*_: Any) -> None:
+        if _addresses(model) != addresses:
+            raise BenchError("The model's weights were moved or replaced. Call load_model again.")
+
+    def describe() -> ModelInfo:
+        check_shared()
+        return _live_info(ours, wrapped, kind)
+
+    ours.register_forward_pre_hook(check_shared)
     if options.device:
         ours.to(find_device(options.device))
     if options.dtype:
         ours.to(getattr(torch, dtype_name(options.dtype)))
-    return wrapper(
-        ours, wrapped, kind, partial(_live_info, ours, wrapped, kind), options.batch_size
-    )
+    return wrapper(ours, wrapped, kind, describe, options.batch_size)
+
+
+def _addresses(model: Any) -> list[int]:
+    return [weight.data_ptr() for weight in model.parameters()]
 
 
 def _headless(name: str) -> BenchError:
@@ -96,5 +110,5 @@ def _live_info(model: Any, tokenizer: Tokenizer, kind: Kind) -> ModelInfo:
     for tensor in model.state_dict().values():
         digest.update(tensor.detach().cpu().reshape(-1).view(torch.uint8).numpy())
     name = model.name_or_path
-    name = Path(name).name if Path(name).is_absolute() else name or type(model).__name__
+    name = folder_name(Path(name)) if name and is_path(name) else name or type(model).__name__
     return ModelInfo(name, kind, f"sha256:{digest.hexdigest()}", dtype_name(model.dtype))

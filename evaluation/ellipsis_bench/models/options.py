@@ -1,7 +1,7 @@
 """How a model is to be loaded."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from ellipsis_bench.errors import BenchError
 
@@ -15,6 +15,16 @@ class ModelOptions:
     dtype: Any = None  # a name or a torch dtype
     batch_size: int | None = None
     trust_remote_code: bool = False
+
+    @classmethod
+    def of(cls, keywords: dict[str, Any]) -> Self:
+        known = vars(cls())
+        if unknown := [name for name in keywords if name not in known]:
+            raise BenchError(
+                f"There is no option {unknown[0]!r}. A model's are {', '.join(known)}; "
+                "a tokenizer goes to load_model."
+            )
+        return cls(**keywords)
 
     def __post_init__(self) -> None:
         if self.batch_size is not None and self.batch_size < 1:

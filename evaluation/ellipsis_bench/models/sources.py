@@ -14,6 +14,7 @@ from huggingface_hub import errors
 from ellipsis_bench.errors import BenchError
 
 CONFIG, ADAPTER_CONFIG = "config.json", "adapter_config.json"
+WHOLE_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 # What can change a folder's scores. Optimiser states and logs cannot.
 MODEL_FILES: tuple[str, ...] = (
     "*.safetensors",
@@ -41,14 +42,28 @@ def find_source(model: str | os.PathLike[str], revision: str | None) -> Source:
     name = os.fspath(model)
     folder = Path(name).expanduser()
     if not folder.is_dir():
+        if is_path(name):
+            raise BenchError(f"{name} is not a folder. Check the path.")
         path = _download_config(name, revision)
         commit = path.parent.name  # the cache keeps a file in snapshots/<commit>/
         return Source(name, name, commit, commit, _read(path), path.name == ADAPTER_CONFIG)
     if revision:
         raise BenchError(f"{name} is a folder, which has no revisions. Leave out --revision.")
-    is_adapter = (folder / ADAPTER_CONFIG).exists() and not (folder / CONFIG).exists()
+    is_adapter = (folder / ADAPTER_CONFIG).exists() and not any(
+        any(folder.glob(whole)) for whole in WHOLE_WEIGHTS
+    )
     config = _read(folder / (ADAPTER_CONFIG if is_adapter else CONFIG))
-    return Source(_folder_name(folder), str(folder), None, _digest(folder), config, is_adapter)
+    return Source(folder_name(folder), str(folder), None, _digest(folder), config, is_adapter)
+
+
+def is_path(name: str) -> bool:
+    """Whether it can only be meant as a folder, and not as a name on the Hub."""
+    return (
+        name.startswith((".", "~"))
+        or len(Path(name).parts) > 2
+        or Path(name).is_absolute()
+        or Path(name).is_dir()
+    )
 
 
 def _download_config(name: str, revision: str | None) -> Path:
@@ -92,7 +107,7 @@ def _read(path: Path) -> dict[str, Any]:
         ) from error
 
 
-def _folder_name(folder: Path) -> str:
+def folder_name(folder: Path) -> str:
     # Results get shared, so they name the folder and not the path to it.
     folder = folder.resolve()
     with_run = folder.name.startswith("checkpoint-")

@@ -103,7 +103,11 @@ class Tokenizer:
         turn = [{"role": "user", "content": question}]
         # Some templates tell the model today's date, which would make a result depend on the day.
         text = self._render_chat(
-            turn, tokenize=False, add_generation_prompt=True, date_string="1 Jan 2027"
+            turn,
+            tokenize=False,
+            add_generation_prompt=True,
+            date_string="1 Jan 2027",
+            enable_thinking=False,
         )
         return tuple(self._with_specials.encode(text, add_special_tokens=False).ids)
 

@@ -83,3 +83,14 @@ def test_every_package_folder_is_installed():
         if path.suffix in (".py", ".toml", ".md")
     }
     assert folders == set(setup["options"]["packages"].split())
+
+
+def test_a_task_that_a_model_cannot_do_does_not_lose_its_others(run):
+    outcome = run("-t", "quintuplets,crossed", "--chat")
+    assert outcome.exit_code == 1
+    assert "no chat template" in outcome.stderr
+    assert "task:crossed" in outcome.stdout
+
+
+def test_tasks_parted_by_a_space_are_caught(run):
+    assert "Join tasks with commas" in run("-t", "quintuplets", "crossed").stderr

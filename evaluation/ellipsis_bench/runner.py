@@ -1,6 +1,7 @@
 """Run tasks on a model, reusing the results that already exist."""
 
 import logging
+import operator
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -50,10 +51,11 @@ def evaluate(
     number of groups. `items` are your own: a file, a list of rows, a data frame or a dataset.
     `model_options` are those of `load_model`.
     """
+    limit, seed = limit and operator.index(limit), operator.index(seed)  # numpy's are not JSON
     files = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
     folder = Path(data_dir) if data_dir else None
     sources = Sources(folder, [Path(file) for file in files], seed, items, sheet)
-    runner = Runner(output_dir, overwrite, ModelOptions(**model_options))
+    runner = Runner(output_dir, overwrite, ModelOptions.of(model_options))
     return list(runner.run(model, prepare(tasks, sources, limit, language, chat)))
 
 
@@ -65,8 +67,12 @@ class Runner:
     team: Team = field(default_factory=Team)
 
     def run(self, model: Any, jobs: Sequence[Job]) -> Iterator[Result]:
-        """Each result is saved as it is finished. Weights are loaded only if one is missing."""
+        """Each result is saved as it is finished. Weights are loaded only if one is missing.
+
+        A task that the model cannot do is an error only after the other tasks have run.
+        """
         info, load = self._identify(model)
+        refusals = []
         for job in jobs:
             path = None
             if self.output_dir is not None:
@@ -75,8 +81,14 @@ class Runner:
             if saved := self.team.first(partial(self._saved, path)):
                 yield saved
                 continue
-            shares = self.team.gather(partial(self._share, job, load, path))
+            try:
+                shares = self.team.gather(partial(self._share, job, load, path))
+            except BenchError as error:
+                refusals.append(str(error))
+                continue
             yield self.team.first(partial(self._finish, job, info, shares, path))
+        if refusals:
+            raise BenchError(" ".join(dict.fromkeys(refusals)))
 
     def _identify(self, model: Any) -> tuple[ModelInfo, Load]:
         loads: list[Load] = []
@@ -94,7 +106,7 @@ class Runner:
     def _saved(self, path: Path | None) -> Result | None:
         if path and path.exists() and not self.overwrite:
             log.info("Reusing %s", path)
-            return store.load_result(path)
+            return store.load_result(path, remedy="Delete it, or run with --overwrite.")
         if path:
             store.check_writable(path.parent)
         return None
@@ -112,10 +124,9 @@ class Runner:
         if not items:
             return [], {}
         model, probe_file = load(task.needs_head), path and store.probe_path(path)
-        if probe_file and self.overwrite:
-            probe_file.unlink(missing_ok=True)
         with progress(f"Running {task.name} on {model.device}") as advance:
-            records = task.protocol.run(model, items, Run(job.seed, advance, probe_file))
+            run = Run(job.seed, advance, probe_file, self.overwrite)
+            records = task.protocol.run(model, items, run)
         return records, {"device": model.device, "shortcuts": model.shortcuts}
 
     def _finish(
@@ -125,7 +136,11 @@ class Runner:
         shares: list[tuple[list[Record], dict[str, Any]]],
         path: Path | None,
     ) -> Result:
-        records = [record for share, _ in shares for record in share]
+        records = [
+            {name: value for name, value in record.items() if name not in job.task.withheld}
+            for share, _ in shares
+            for record in share
+        ]
         metrics, details = job.task.protocol.analyse(records, job.seed)
         libraries = {"ellipsis-bench": __version__} | {name: version(name) for name in LIBRARIES}
         result = Result(

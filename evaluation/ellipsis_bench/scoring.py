@@ -40,7 +40,7 @@ def score(
         texts = table.values(index)
     except DataError as error:
         raise BenchError(str(error)) from error
-    lm = identify(model, ModelOptions(**model_options))[1](True)
+    lm = identify(model, ModelOptions.of(model_options))[1](True)
     with progress(f"Scoring {len(texts):,} sentences on {lm.device}") as advance:
         scores = lm.score(texts, start_token=start_token, pll=pll, advance=advance)
     headings = _headings(

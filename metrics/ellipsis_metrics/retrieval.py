@@ -59,6 +59,8 @@ def verb_forms(lemma: str) -> tuple[str, ...]:
     import lemminflect  # loads its tables
 
     verb, *particles = lemma.lower().split()
+    if not lemminflect.getAllInflections(verb, "VERB"):
+        verb = lemminflect.getAllLemmas(verb, "VERB").get("VERB", [verb])[0]  # "wrote" is given
     table = lemminflect.getAllInflections(verb, "VERB") or lemminflect.getAllInflectionsOOV(
         verb, "VERB"
     )

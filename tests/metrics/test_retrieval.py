@@ -11,6 +11,7 @@ from ellipsis_metrics.retrieval import first_match
         (" to dig a hole", "dig", True),
         (" he Dug it", "dig", True),
         (" writing", "write", True),
+        (" write", "wrote", True),
         (" shook", "shake", True),
         (" works out daily", "work out", True),
         (" works daily", "work out", False),

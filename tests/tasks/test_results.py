@@ -3,7 +3,9 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+import transformers
 
 import ellipsis_bench as eb
 import tiny
@@ -123,3 +125,19 @@ def test_a_newer_schema_asks_for_an_upgrade(tmp_path):
     (tmp_path / "result.json").write_text('{"schema": 99}')
     with pytest.raises(eb.BenchError, match="Upgrade"):
         eb.load_result(tmp_path / "result.json")
+
+
+def test_weights_that_were_replaced_after_loading_are_not_scored_stale(run):
+    model = tiny.causal("gpt2")
+    lm = eb.load_model(model, tokenizer=tiny.bpe())
+    run(lm)
+    model.load_state_dict(tiny.causal("gpt2").state_dict(), assign=True)
+    for use in (lambda: run(lm), lambda: lm.score("Bo did.")):
+        with pytest.raises(eb.BenchError, match="load_model again"):
+            use()
+
+
+def test_a_result_names_a_folder_and_not_its_path(run, causal_folder, monkeypatch):
+    monkeypatch.chdir(causal_folder.parents[1])
+    model = transformers.AutoModelForCausalLM.from_pretrained(Path(*causal_folder.parts[-2:]))
+    assert run(eb.load_model(model, tokenizer=tiny.bpe()), limit=np.int64(1)).model == "causal"

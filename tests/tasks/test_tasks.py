@@ -10,6 +10,7 @@ from ellipsis_bench.tasks import TASKS
 from ellipsis_bench.tasks.task import Sources
 
 BERT = "google-bert/bert-base-cased"
+BUNDLED = ("quintuplets", "crossed", "dutch-pairs")
 
 
 def run(model, task="quintuplets", **options):
@@ -102,22 +103,27 @@ def test_the_gpt2_vocabulary_is_read_at_the_authors_positions(data_dir):
     items = {(item.group, item.condition): item for item in released_ellie(data_dir)}
     stranded = next(r for r in result.items if r["construction"] == "Sluice-stranding")
     start, end = stranded["offsets"][items[stranded["group"], "T-T"].gpt2_positions[1]]
-    assert stranded["sentence"][start:end] == " with"
+    assert items[stranded["group"], "T-T"].scored_sentence[start:end] == " with"
+    assert not any(item.sentence[:30] in str(result.items) for item in items.values())
     assert stranded["elliptical_score"] == pytest.approx(
         stranded["logprobs"][stranded["offsets"].index([start, end])]
     )
     assert all(r["elliptical_score"] is None for r in result.items if r["role"] == "Agent")
 
 
-@pytest.mark.parametrize(
-    ("name", "version", "data_hash"),
-    [
-        ("ellie", 1, "72669ba42760"),
-        ("ellie-paper", 1, "8c9de1481fd3"),
-        ("quintuplets", 1, "fe2bf77a5edf"),
-    ],
-)
-def test_data_does_not_change_without_a_new_version(name, version, data_hash, request):
-    data_dir = request.getfixturevalue("data_dir") if name.startswith("ellie") else None
+PINS = {
+    "ellie": (1, "72669ba42760"),
+    "ellie-paper": (1, "8c9de1481fd3"),
+    "quintuplets": (1, "fe2bf77a5edf"),
+    "crossed": (1, "64f71207dcc8"),
+    "blimp-ellipsis": (1, "67a67a625b95"),
+    "dutch-probe": (1, "117752e961f5"),
+    "dutch-pairs": (1, "4bb78a3c6c1d"),
+}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_data_does_not_change_without_a_new_version(name, request):
+    data_dir = request.getfixturevalue("data_dir") if name not in BUNDLED else None
     [job] = prepare(name, Sources(data_dir))
-    assert (job.task.version, job.data_hash) == (version, data_hash)
+    assert (job.task.version, job.data_hash) == PINS[name]

@@ -50,8 +50,11 @@ def run(
 ) -> None:
     """Evaluate models, print their scores and save the results."""
     from ellipsis_bench.jobs import prepare
+    from ellipsis_bench.tasks import TASKS
     from ellipsis_bench.tasks.task import Sources
 
+    if stray := [model for model in models if model in TASKS and not Path(model).is_dir()]:
+        raise BenchError(f"{stray[0]} is a task, not a model. Join tasks with commas: -t A,B.")
     sources = Sources(data_dir, treebank or (), seed, items, sheet)
     jobs = prepare(tasks, sources, limit, language, chat)
 

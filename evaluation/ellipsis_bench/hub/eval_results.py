@@ -18,8 +18,8 @@ def eval_results(results: Sequence[Result], owner: str) -> str:
     entries = []
     for result in results:
         dataset = TASKS[result.task].dataset if result.task in TASKS else None
-        if result.limit or not dataset:
-            cause = "was run with --limit" if result.limit else "has no dataset on the Hub"
+        if result.limit or result.seed or not dataset:
+            cause = "was run with --limit or --seed" if dataset else "has no dataset on the Hub"
             raise BenchError(f"The result for {result.task} {cause}. Leave it out.")
         notes = f"ellipsis-bench {made_by(result)}, {result.signature}, model {result.revision}"
         entries += [

@@ -11,7 +11,7 @@ from typing import Any
 import dutch_ellipsis_cfg
 import ellie_dataset
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.hub.repositories import DATASETS, builders, sha256, write_dataset
+from ellipsis_bench.hub.repositories import DATASETS, DUTCH, builders, sha256, write_dataset
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,11 @@ def export(
 ) -> list[Path]:
     """Write each dataset to `folder/<name>`. `dutch` is passed to the Dutch generator."""
     target = Path(folder).expanduser()
+    if unknown := dutch.keys() - {"grammar", "depth", "size", "seed", "lexicon"}:
+        raise BenchError(f"There is no option {unknown.pop()!r}.")
     datasets = _available(names, data_dir, dutch)
+    if dutch and DUTCH not in datasets:
+        raise BenchError(f"Only {DUTCH} takes a {next(iter(dutch))}. Export that, or leave it out.")
     try:
         target.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target, prefix=".export-") as scratch:

@@ -1,6 +1,7 @@
 """Upload the datasets and metrics to the Hub: one commit and one tag for each repository."""
 
 import hashlib
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -45,6 +46,10 @@ def publish(
     dry_run: bool = False,
 ) -> Iterator[str]:
     """Yields a line for each repository. A dry run contacts no Hub."""
+    if not re.fullmatch(r"\w[\w.-]*", owner):
+        raise BenchError(
+            f"{owner!r} is not a name on the Hub. Give the user or organisation alone."
+        )
     wanted = None if names is None else list(names)
     if unknown := [name for name in wanted or () if name not in (*DATASETS, *MODULES)]:
         raise BenchError(

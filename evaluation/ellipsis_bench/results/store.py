@@ -51,7 +51,10 @@ def save_result(result: Result, path: Path, overwrite: bool) -> Result:
     return replace(result, path=path)
 
 
-def load_result(path: str | os.PathLike[str]) -> Result:
+def load_result(
+    path: str | os.PathLike[str],
+    remedy: str = "Name a .json file that `run` saved, with its .jsonl beside it.",
+) -> Result:
     """Read a saved result and its per-item records."""
     path = Path(path)
     try:
@@ -66,9 +69,7 @@ def load_result(path: str | os.PathLike[str]) -> Result:
     except BenchError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise BenchError(
-            f"The result {path} cannot be read: {error}. Delete it, or run with --overwrite."
-        ) from error
+        raise BenchError(f"The result {path} cannot be read: {error}. {remedy}") from error
 
 
 def write_whole(path: Path, content: bytes) -> None:

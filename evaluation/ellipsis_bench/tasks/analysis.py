@@ -94,7 +94,7 @@ def _table(records: Sequence[Record], column: str) -> Scores:
 
 
 def _counts(records: Sequence[Record]) -> dict[str, Any]:
-    ids = {(record["group"], record["condition"]): record["token_ids"] for record in records}
+    ids = {(record["group"], record["condition"]): record["tokens_digest"] for record in records}
     groups = split(records, "group")
     counts: dict[str, Any] = {
         "groups": len(groups),

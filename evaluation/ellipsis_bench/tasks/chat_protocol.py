@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ellie_dataset import Item
+from ellie_dataset.spans import WORD
 from ellipsis_bench.models.types import Kind
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.protocol import QuintupletProtocol
@@ -20,6 +21,7 @@ QUESTION = (
     "Answer with that verb only."
 )
 ANSWER_TOKENS = 8
+ECHO_WORDS = 3
 CHAT_SHARE = 0.5  # about its part of the time
 
 
@@ -32,8 +34,17 @@ class ChatProtocol(QuintupletProtocol):
         answers = lm.ask(questions, ANSWER_TOKENS, lambda share: run.advance(share * CHAT_SHARE))
         rest = replace(run, advance=lambda share: run.advance(share * (1 - CHAT_SHARE)))
         return [
-            record | {"chat_answer": answer, "verb_retrieval_chat": self.fills_verb(item, answer)}
+            record | {"chat_answer": answer, "verb_retrieval_chat": self._names_verb(item, answer)}
             for record, item, answer in zip(
                 super().run(lm, items, rest), items, answers, strict=True
             )
         ]
+
+    def _names_verb(self, item: Item, answer: str) -> bool:
+        """Repeating the sentence would hit its verb too, so an echo is a miss."""
+        return self.fills_verb(item, answer) and not _runs(answer) & _runs(item.sentence)
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = WORD.findall(text.lower())
+    return {tuple(words[i : i + ECHO_WORDS]) for i in range(len(words) - ECHO_WORDS + 1)}

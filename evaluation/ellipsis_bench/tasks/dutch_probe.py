@@ -57,7 +57,7 @@ def read_probes(path: Path) -> ProbeSet:
         return ProbeSet.from_bytes(path.read_bytes())
     except (OSError, ValueError) as error:
         raise BenchError(
-            f"Cannot read the probes in {path}: {error}. Run with --overwrite."
+            f"Cannot read the probes in {path}: {error}. Run dutch-probe with --overwrite."
         ) from error
 
 
@@ -98,7 +98,7 @@ def _predict(
         return stored_features(encoder, sentences, layers, lambda part: run.advance(part * share))
 
     with stored("validation") as validation:
-        if file and file.exists():
+        if file and file.exists() and not run.retrain:
             probes = read_probes(file)
         else:
             trained = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -92,7 +93,7 @@ class QuintupletProtocol:
             "mean": scored.mean,
             "antecedent_score": antecedent,
             "elliptical_score": elliptical,
-            "token_ids": scored.ids,
+            "tokens_digest": hashlib.sha256(repr(scored.ids).encode()).hexdigest()[:12],
             "offsets": [list(span) for span in scored.offsets],
             "logprobs": scored.logprobs,
             "unknown_tokens": scored.unknown,

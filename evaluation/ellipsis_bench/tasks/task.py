@@ -32,6 +32,7 @@ class Run:
     seed: int
     advance: Advance
     probe_file: Path | None  # where trained weights are kept, if results are saved
+    retrain: bool = False
 
 
 class TaskProtocol(Protocol):
@@ -53,6 +54,7 @@ class Task:
     headline: tuple[str, ...]
     sources: tuple[str, ...]  # BibTeX for the work that the task rests on
     dataset: str | None = None  # the repository that `export` writes for it
+    withheld: tuple[str, ...] = ()  # fields of a record that hold other people's text
     language: str = "en"
     default: bool = True  # whether it runs when only its language is named
     needs_head: bool = True  # it gets a LanguageModel if so, and an Encoder if not

@@ -41,7 +41,10 @@ class Encoder:
         self.shortcuts: list[str] = []
         [encoded] = tokenizer.encode([PROBE_TEXT])
         sample = [self.prefix + encoded.ids + tokenizer.suffix]
-        expected = _hidden_states(self._body, sample)
+        try:
+            expected = _hidden_states(self._body, sample)
+        except TypeError as error:
+            raise BenchError(f"The model does not take token ids alone: {error}.") from error
         self.layers, self.width = len(expected), expected.shape[-1]
         self._speed_up(sample, expected)
 

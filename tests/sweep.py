@@ -5,8 +5,10 @@ python tests/sweep.py causal:llama    these architectures
 python tests/sweep.py --real NAME...  real checkpoints
 """
 
+import copy
 import sys
 from collections import Counter
+from statistics import fmean
 from typing import NamedTuple
 
 import torch
@@ -39,10 +41,21 @@ def check_checkpoint(name):
     lm = eb.load_model(name, device="cpu")
     auto = "AutoModelForCausalLM" if lm.kind == "causal" else "AutoModelForMaskedLM"
     model = getattr(transformers, auto).from_pretrained(name, dtype=torch.float32)
-    return check(model, transformers.AutoTokenizer.from_pretrained(name), lm, name)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    return check(model, tokenizer, lm, name, _own_noise(model, _sequences(lm.encoder())))
 
 
-def check(model, tokenizer, lm=None, name=None):
+def _own_noise(model, sequences):
+    """How far the reference itself is from float64: in a token's score, and in a feature."""
+    both, score_gaps, feature_gaps = (model, copy.deepcopy(model).double()), [], []
+    for ids in map(list, sequences):
+        scores = zip(*(reference.causal_logprobs(each, ids) for each in both), strict=True)
+        score_gaps.append(fmean(abs(rounded - exact) for rounded, exact in scores))
+        feature_gaps += map(_distance, *(reference.hidden_states(each, ids) for each in both))
+    return max(score_gaps[:2]), max(feature_gaps)
+
+
+def check(model, tokenizer, lm=None, name=None, noise=(0, 0)):
     try:
         lm = lm or eb.load_model(model, tokenizer=tokenizer)
         gap, same_text = (_causal if lm.kind == "causal" else _masked)(lm, model, tokenizer)
@@ -54,7 +67,11 @@ def check(model, tokenizer, lm=None, name=None):
         note += f", features within {feature_gap:.0e}"
     except eb.BenchError as error:
         feature_gap, note = 0, f"{note}, probe refused: {error}"
-    if not (max(gap, feature_gap) <= TOLERANCE and same_text):
+    if max(noise) > TOLERANCE:
+        note += f" (its own rounding: {noise[0]:.0e} and {noise[1]:.0e})"
+    # Two float32 results can each be that far from the exact one.
+    limits = [max(TOLERANCE, 2 * own) for own in noise]
+    if not (gap <= limits[0] and feature_gap <= limits[1] and same_text):
         return Verdict("WRONG", note + ("" if same_text else ", other greedy text"))
     fast = ("prefix_tree" if lm.kind == "causal" else "sparse_head") in lm.shortcuts
     return Verdict("fast" if fast else "plain", f"{note}; {', '.join(lm.shortcuts)}")
@@ -81,18 +98,25 @@ def _gap(score, expected):
     return abs(score.mean - sum(expected) / len(expected))
 
 
-def _features(encoder, model):
+def _sequences(encoder):
     encoded = encoder.tokenizer.encode([SHORT[0], LONG])
     sequences = [encoder.prefix + text.ids + encoder.tokenizer.suffix for text in encoded]
-    sequences += [ids[::-1] for ids in sequences]  # so that each batch has two rows
-    gaps = []
+    return sequences + [ids[::-1] for ids in sequences]  # so that each batch has two rows
+
+
+def _features(encoder, model):
+    sequences, gaps = _sequences(encoder), []
     for indices, states in encoder.hidden_states(sequences):
         for row, index in enumerate(indices):
             expected = reference.hidden_states(model, list(sequences[index]))
             expected = [layer for layer in expected if layer.shape == expected[0].shape]
             for found, plain in zip(states[:, row], expected, strict=True):
-                gaps.append(((found - plain).norm(dim=-1) / plain.norm(dim=-1).clamp(min=1)).max())
-    return float(max(gaps))
+                gaps.append(_distance(found, plain))
+    return max(gaps)
+
+
+def _distance(found, plain):
+    return float(((found - plain).norm(dim=-1) / plain.norm(dim=-1).clamp(min=1)).max())
 
 
 def main(arguments):

@@ -50,7 +50,7 @@ def print_dutch_reproduction(result: Result) -> None:
 
 def _rows(result: Result, printed: dict[str, tuple[float, ...]]) -> Iterator[list[str]]:
     details = result.details
-    layers = {"last_layer": "last layer", "chosen_layer": f"layer {details['layer']}"}
+    layers = {"last_layer": "last", "chosen_layer": f"layer {details['layer']}"}
     for subset, figures in printed.items():
         yield [subset.partition("-")[0], "paper", *(f"{figure:.3f}" for figure in figures)]
         for system, label in layers.items():

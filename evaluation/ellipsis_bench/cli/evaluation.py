@@ -1,6 +1,5 @@
 """The commands that run tasks."""
 
-import gc
 import json
 import logging
 from enum import StrEnum
@@ -85,7 +84,6 @@ def run(
             if results and not as_json and not team.rank:
                 print_results(results)
             finished += results
-            gc.collect()  # modules refer to each other, and would keep the weights alive
     if as_json and not team.rank:
         typer.echo(json.dumps([result.to_dict() for result in finished], indent=1))
     raise typer.Exit(failed)

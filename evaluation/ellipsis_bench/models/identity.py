@@ -1,5 +1,6 @@
 """Say which model is meant, and put off loading it until its weights are needed."""
 
+import gc
 import logging
 import os
 from collections.abc import Callable
@@ -25,6 +26,7 @@ def identify(model: Any, options: ModelOptions) -> tuple[ModelInfo, Load]:
 
         @lru_cache(maxsize=1)
         def load(with_head: bool) -> LanguageModel | Encoder:
+            gc.collect()  # an earlier model's modules refer to each other, and keep its weights
             log.info("Loading %s", checkpoint.info.name)
             if with_head:
                 return load_checkpoint(LanguageModel, checkpoint)

@@ -168,7 +168,13 @@ def test_chat_is_a_separate_measure_that_follows_the_template():
     assert chat.signature == plain.signature.replace("lemma", "lemma,chat")
     assert chat.metrics.pop("verb_retrieval_chat")["n"] == 5
     assert chat.metrics == plain.metrics
-    answers = ["Knead.", 'The verb is "kneaded"', "kneaded dough, and the", "bake", ""]
+    answers = [
+        "Knead.",
+        'In "kneaded dough, and the" it is "knead"',
+        "kneaded dough, and the",
+        "bake",
+        "",
+    ]
     lm.ask = lambda *_: answers
     [chat] = eb.evaluate(lm, "quintuplets", chat=True, limit=1, output_dir=None)
     assert [item["verb_retrieval_chat"] for item in chat.items][:2] == [True, True]

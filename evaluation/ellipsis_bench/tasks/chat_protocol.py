@@ -20,7 +20,7 @@ QUESTION = (
     '"{sentence}"\n\nWhich verb is left unsaid in the last part of this sentence? '
     "Answer with that verb only."
 )
-ANSWER_TOKENS = 8
+ANSWER_TOKENS = 32  # chat models restate the question before they answer
 ECHO_WORDS = 3
 CHAT_SHARE = 0.5  # about its part of the time
 
@@ -41,10 +41,13 @@ class ChatProtocol(QuintupletProtocol):
         ]
 
     def _names_verb(self, item: Item, answer: str) -> bool:
-        """Repeating the sentence would hit its verb too, so an echo is a miss."""
-        return self.fills_verb(item, answer) and not _runs(answer) & _runs(item.sentence)
+        """Repeating the sentence would hit its verb too, so what is quoted from it is left out."""
+        words, quotable = WORD.findall(answer.lower()), _runs(WORD.findall(item.sentence.lower()))
+        starts = [start for start, run in enumerate(_runs(words)) if run in quotable]
+        quoted = {start + offset for start in starts for offset in range(ECHO_WORDS)}
+        own = " ".join(word for index, word in enumerate(words) if index not in quoted)
+        return self.fills_verb(item, own)
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
-    words = WORD.findall(text.lower())
-    return {tuple(words[i : i + ECHO_WORDS]) for i in range(len(words) - ECHO_WORDS + 1)}
+def _runs(words: list[str]) -> list[list[str]]:
+    return [words[start : start + ECHO_WORDS] for start in range(len(words) - ECHO_WORDS + 1)]

@@ -33,5 +33,5 @@ def test_the_sweep_sees_a_lost_window(monkeypatch):
 
 
 def test_the_sweep_sees_unverified_packing(monkeypatch):
-    monkeypatch.setattr("ellipsis_bench.models.verification.Probe.accepts", lambda *_: True)
+    monkeypatch.setattr("ellipsis_bench.models.verification.Trial.accepts", lambda *_: True)
     assert sweep.check_architecture("causal", "mpt").outcome == "WRONG"

@@ -101,7 +101,7 @@ class LanguageModel:
     ) -> tuple[list[TextScore], list[list[list[str]]]]:
         """Both jobs from one pass. Continuations are indexed by prompt, decoding and sample."""
         self._require("causal", "continue a prompt")
-        start = self.tokenizer.start(self._network.vocabulary_size) if start_token else ()
+        start = self.tokenizer.start(self._network.capacity.vocabulary_size) if start_token else ()
         regions, readings = self._regions(texts, spans), []
         for index, (text, tokens) in enumerate(regions):
             ids = self._network.capacity.checked(index, text.text, start + text.ids[: tokens.stop])

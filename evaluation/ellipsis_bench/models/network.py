@@ -40,7 +40,6 @@ class Network:
         self.shortcuts = shortcuts
         self.device: torch.device = model.device
         self.config = model.config.get_text_config()
-        self.vocabulary_size: int = self.config.vocab_size
         self.capacity = Capacity.of(model)
         self.budget = Budget.on(self.device, batch_size)
         self._read: list[Positions] = []  # what the running pass is asked for
@@ -53,7 +52,9 @@ class Network:
         if shortcuts.sparse_head:
             self._body, self._stand_in = _detach_body(self.model)
         else:
-            self.budget.tokens = min(self.budget.tokens, WHOLE_BATCH_LOGITS // self.vocabulary_size)
+            self.budget.tokens = min(
+                self.budget.tokens, WHOLE_BATCH_LOGITS // self.capacity.vocabulary_size
+            )
 
     def tensor(self, values: Any) -> Tensor:
         return torch.from_numpy(np.asarray(values)).to(self.device)
@@ -65,7 +66,7 @@ class Network:
         read = self.tensor(rows), self.tensor(columns)
         self._read[:] = [read]
         output = (self._body if self.shortcuts.sparse_head else self.model)(**inputs)
-        step = max(1, self.budget.logits // self.vocabulary_size)
+        step = max(1, self.budget.logits // self.capacity.vocabulary_size)
         for start in range(0, len(rows), step):
             chunk = tuple(index[start : start + step] for index in read)
             logits = (

@@ -31,27 +31,27 @@ def verified_network(
 ) -> Network:
     """The fastest network that agrees with the model. Most pass with every shortcut at once."""
     with torch.inference_mode():
-        probe = Probe(model, _probe_sequences(tokenizer, kind), kind)
-        if kind == "causal" and probe.sees_the_future():
+        trial = Trial(model, _probe_sequences(tokenizer, kind), kind)
+        if kind == "causal" and trial.sees_the_future():
             raise BenchError(
                 f"{type(model).__name__} attends to later tokens, so it is not a causal model and "
                 "its scores would be wrong. Load it with AutoModelForMaskedLM, or by name."
             )
     names = _candidates(model, kind)
     chosen = Shortcuts(**dict.fromkeys(names, True))
-    if not probe.accepts(chosen):
+    if not trial.accepts(chosen):
         chosen = Shortcuts()
         for name in names:
-            trial = replace(chosen, **{name: True})
-            if getattr(trial, PREREQUISITES.get(name, name)) and probe.accepts(trial):
-                chosen = trial
-        if chosen == Shortcuts() and not probe.accepts(chosen):
-            chosen, batch_size = Shortcuts(), 1  # even a plain batch changes its numbers
+            candidate = replace(chosen, **{name: True})
+            if getattr(candidate, PREREQUISITES.get(name, name)) and trial.accepts(candidate):
+                chosen = candidate
+        if chosen == Shortcuts() and not trial.accepts(chosen):
+            batch_size = 1  # even a plain batch changes its numbers
     log.debug("%s runs with %s", type(model).__name__, chosen)
     return Network(model, chosen, batch_size)
 
 
-class Probe:
+class Trial:
     """A few short sequences, with the distributions that the model's own forward gives them."""
 
     def __init__(self, model: Any, sequences: list[Ids], kind: Kind) -> None:
@@ -67,9 +67,7 @@ class Probe:
         try:
             with torch.inference_mode():
                 return self._within_tolerance(run(Network(self._model, shortcuts)))
-        except (
-            Exception
-        ) as error:  # an architecture may fail in any way at what it was not made for
+        except Exception as error:  # an architecture may refuse a shortcut in any way
             log.debug("%s fails: %r", shortcuts, error)
             return False
 

@@ -69,9 +69,8 @@ class QuintupletProtocol:
     ) -> tuple[float | None, float | None]:
         # Read left to right, a filler that comes before its verb cannot be judged against it.
         blind = lm.kind == "causal" and item.filler_before_verb
-        return None if blind else score.span(*item.antecedent_span), score.span(
-            *item.elliptical_span
-        )
+        antecedent = None if blind else score.span(*item.antecedent_span)
+        return antecedent, score.span(*item.elliptical_span)
 
     def fills_verb(self, item: Item, token: str) -> bool:
         return first_match([token], item.verb) is not None

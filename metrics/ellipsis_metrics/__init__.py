@@ -2,14 +2,17 @@
 
 from ellipsis_metrics.links import subject_verb_f1
 from ellipsis_metrics.loading import load
+from ellipsis_metrics.resampling import Estimate, Sample, estimate, estimates
 from ellipsis_metrics.retrieval import verb_retrieval
-from ellipsis_metrics.statistics import Estimate, condition_tests, estimate
+from ellipsis_metrics.statistics import condition_tests
 from ellipsis_metrics.typicality import typicality_ranking
 
 __all__ = [
     "Estimate",
+    "Sample",
     "condition_tests",
     "estimate",
+    "estimates",
     "load",
     "subject_verb_f1",
     "typicality_ranking",

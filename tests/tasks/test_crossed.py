@@ -12,7 +12,7 @@ from ellie_dataset.items import by_group
 from ellipsis_bench.models.types import ignore
 from ellipsis_bench.tasks import TASKS
 from ellipsis_bench.tasks.task import Run
-from ellipsis_metrics.statistics import estimate, estimate_dyads
+from ellipsis_metrics import Sample, estimate, estimates
 
 ITEMS = crossed()
 VERBS, _ = load_lexicon()
@@ -112,7 +112,8 @@ def test_verb_pairs_are_distinct_and_seeds_give_fresh_sets():
 
 def test_clustering_by_verb_widens_the_interval_when_verbs_decide():
     dyads = [(f"a{i}", f"b{j}", i % 2) for i in range(20) for j in range(20)]
-    clustered, naive = estimate_dyads(dyads), estimate(enumerate(value for *_, value in dyads))
+    clustered = estimates({"mean": Sample.of_dyads(dyads)})["mean"]
+    naive = estimate(enumerate(value for *_, value in dyads))
     assert clustered["high"] - clustered["low"] == pytest.approx(2 * 1.96 * 0.5 / 20**0.5, abs=0.06)
     assert naive["high"] - naive["low"] < 0.12
 

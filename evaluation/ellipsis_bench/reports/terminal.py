@@ -81,7 +81,7 @@ def _probe_rows(details: dict[str, Any]) -> Iterator[list[str]]:
 def _crossed_rows(details: dict[str, Any]) -> Iterator[list[str]]:
     for tier, metrics in details["by_tier"].items():
         yield [tier, *(f"{metrics[name]['value']:.3f}" for name in CROSSED_COLUMNS)]
-    for name, values in {"chance": details["chance"], **details["baselines"]}.items():
+    for name, values in details["baselines"].items():
         yield [
             f"({name.replace('_', ' ')})",
             *(f"{values[column]:.3f}" for column in CROSSED_COLUMNS),

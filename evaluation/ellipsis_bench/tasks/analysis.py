@@ -5,9 +5,8 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from ellipsis_bench.results.result import Record
-from ellipsis_bench.tasks.grouping import Observations, estimates, split
-from ellipsis_bench.tasks.task import Analysis
-from ellipsis_metrics import Estimate, condition_tests
+from ellipsis_bench.tasks.grouping import Observations, means, split
+from ellipsis_metrics import Estimate, Sample, condition_tests, estimates
 from ellipsis_metrics.typicality import (
     PAIRS,
     Pair,
@@ -24,11 +23,17 @@ BREAKDOWNS = ("role", "construction", "contrast")
 BROKEN_DOWN = ("typicality", "filler_typicality", "ellipsis_cost", *RETRIEVALS, *SCORES)
 
 
-def analyse(records: Sequence[Record], seed: int) -> Analysis:
+def samples(records: Sequence[Record]) -> dict[str, Sample]:
+    observations = _rankings(records, PAIRS) | _columns(records, RETRIEVALS)
+    observations["typical_first"] = list(first_outcomes(score_table(records, "score")))
+    return means(observations)
+
+
+def details(records: Sequence[Record], seed: int) -> dict[str, Any]:
     details: dict[str, Any] = {
-        "by_pair": {pair.name: estimates(_rankings(records, [pair]), seed) for pair in PAIRS},
+        "by_pair": {p.name: estimates(means(_rankings(records, [p])), seed) for p in PAIRS},
         "by_condition": {
-            condition: estimates(_columns(rows, (*SCORES, *RETRIEVALS)), seed)
+            condition: estimates(means(_columns(rows, (*SCORES, *RETRIEVALS))), seed)
             for condition, rows in split(records, "condition").items()
         },
     }
@@ -42,23 +47,20 @@ def analyse(records: Sequence[Record], seed: int) -> Analysis:
     details["tests"] = {
         column: condition_tests(table)
         for column in ("score", "antecedent_score", "elliptical_score")
-        if (table := _table(records, column))
+        if (table := score_table(records, column))
     }
-    details["counts"] = _counts(records)
-    observations = _rankings(records, PAIRS) | _columns(records, RETRIEVALS)
-    observations["typical_first"] = list(first_outcomes(_table(records, "score")))
-    return estimates(observations, seed), details
+    return details | {"counts": _counts(records)}
 
 
 def _summary(records: Sequence[Record], seed: int) -> dict[str, Estimate]:
     observations = _rankings(records, PAIRS) | _columns(records, (*SCORES, *RETRIEVALS))
-    return estimates({name: observations.get(name, []) for name in BROKEN_DOWN}, seed)
+    return estimates(means({name: observations.get(name, []) for name in BROKEN_DOWN}), seed)
 
 
 def _rankings(records: Sequence[Record], pairs: Sequence[Pair]) -> Observations:
     def outcomes(column: str, clause: str | None = None) -> list[tuple[Hashable, float]]:
         chosen = [pair for pair in pairs if clause in (None, pair.clause)]
-        return list(pair_outcomes(_table(records, column), chosen))
+        return list(pair_outcomes(score_table(records, column), chosen))
 
     sentence, overt = outcomes("score"), outcomes("overt_score")
     antecedent, elliptical = (outcomes(f"{clause}_score", clause) for clause in CLAUSES)
@@ -87,7 +89,7 @@ def _columns(records: Sequence[Record], prefixes: tuple[str, ...]) -> Observatio
     return observations
 
 
-def _table(records: Sequence[Record], column: str) -> Scores:
+def score_table(records: Sequence[Record], column: str) -> Scores:
     """The groups that have this score. A causal model has none for some fillers."""
     rows = [(r[column], r["condition"], r["group"]) for r in records if r.get(column) is not None]
     return scores_by_group(*zip(*rows, strict=True)) if rows else {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from math import prod
+from operator import itemgetter
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +13,8 @@ from ellipsis_bench.models.types import Kind, Span
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.grouping import split
 from ellipsis_bench.tasks.minimal_pairs import deciding_rule, deciding_scores
-from ellipsis_bench.tasks.task import Analysis, Run
-from ellipsis_metrics import Estimate
-from ellipsis_metrics.statistics import estimate_dyads
+from ellipsis_bench.tasks.task import Baselines, Run, TaskProtocol
+from ellipsis_metrics import Sample, estimates
 from ellipsis_metrics.typicality import win
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ MARGINS = ("margin", "overt_margin", "retrieval_margin", "no_context_margin")
 FAVOUR = {"good": 1, "bad": -1, "neither": 0}
 CHANCE = {
     "resolution": 0.25,
+    "resolution_overt": 0.25,
     "shift_before": 0.5,
     "shift_between": 0.5,
     "strict_reversal": 0.0625,
@@ -42,7 +43,10 @@ BASELINES: dict[str, Margin] = {
 }
 
 
-class CrossedProtocol:
+class CrossedProtocol(TaskProtocol):
+    design = "crossed"
+    evidence = ("group", "position", "verb", "decoy", *LABELS_FOR_BASELINES, *MARGINS)
+
     def rule(self, kind: Kind) -> str:
         return deciding_rule(kind, "remnant")
 
@@ -58,28 +62,30 @@ class CrossedProtocol:
             records.append(record | {"unknown_tokens": good.unknown + bad.unknown})
         return records
 
-    def analyse(self, records: Sequence[Record], seed: int) -> Analysis:
-        metrics = _metrics(records, seed)
-        details: dict[str, Any] = {
-            f"by_{label}": {
-                name: _metrics(rows, seed) for name, rows in split(records, label).items()
-            }
-            for label in ("tier", "role", "construction")
-        }
-        pairs = split(records, "group").values()
-        details["chance"] = CHANCE
-        details["baselines"] = {}
+    def samples(self, records: Sequence[Record]) -> dict[str, Sample]:
+        return _samples([_observed(rows) for rows in split(records, "group").values()])
+
+    def baselines(self, records: Sequence[Record]) -> Baselines:
+        pairs, baselines = split(records, "group").values(), {"chance": CHANCE}
         for name, margin in BASELINES.items():
-            outcomes = [_outcomes(rows, margin) for rows in pairs]
-            details["baselines"][name] = {
-                m: fmean(each[m] for each in outcomes) for m in outcomes[0]
+            found = [outcomes(rows, margin) for rows in pairs]
+            baselines[name] = {m: fmean(each[m] for each in found) for m in found[0]}
+        return baselines
+
+    def details(self, records: Sequence[Record], seed: int) -> dict[str, Any]:
+        pairs = [_observed(rows) for rows in split(records, "group").values()]
+        details: dict[str, Any] = {}
+        for label in ("tier", "role", "construction"):
+            parts = split(pairs, label)
+            details[f"by_{label}"] = {
+                name: estimates(_samples(part), seed) for name, part in parts.items()
             }
         details["counts"] = {
             "groups": len(pairs),
             "sets": len(records) // 2,
             "unknown_tokens": sum(record["unknown_tokens"] for record in records),
         }
-        return metrics, details
+        return details
 
 
 def _regions(item: CrossedItem) -> Iterator[tuple[str, Span]]:
@@ -95,24 +101,26 @@ def _regions(item: CrossedItem) -> Iterator[tuple[str, Span]]:
             yield context + getattr(item, member), (len(context) + start, len(context) + end)
 
 
-def _metrics(records: Sequence[Record], seed: int) -> dict[str, Estimate]:
-    observed: dict[str, list[tuple[str, str, float]]] = {}
-    for rows in split(records, "group").values():
-        outcomes = _outcomes(rows, lambda record: record["margin"])
-        overt = _outcomes(rows, lambda record: record["overt_margin"])
-        outcomes |= {f"{name}_overt": overt[name] for name in ("resolution", "strict_reversal")}
-        for suffix, part in {
-            "": rows,
-            **{f"_{p}": r for p, r in split(rows, "position").items()},
-        }.items():
-            outcomes[f"verb_retrieval{suffix}"] = fmean(win(r["retrieval_margin"], 0) for r in part)
-        outcomes["verb_retrieval_no_context"] = fmean(win(r["no_context_margin"], 0) for r in rows)
-        for name, value in outcomes.items():
-            observed.setdefault(name, []).append((rows[0]["verb"], rows[0]["decoy"], value))
-    return {name: estimate_dyads(values, seed) for name, values in observed.items()}
+def _observed(pair: Sequence[Record]) -> Record:
+    """A verb pair's labels, with its value for each metric under "observed"."""
+    found = outcomes(pair, itemgetter("margin"))
+    overt = outcomes(pair, itemgetter("overt_margin"))
+    found |= {f"{name}_overt": overt[name] for name in ("resolution", "strict_reversal")}
+    parts = {"": pair} | {f"_{name}": rows for name, rows in split(pair, "position").items()}
+    for suffix, rows in parts.items():
+        found[f"verb_retrieval{suffix}"] = fmean(win(r["retrieval_margin"], 0) for r in rows)
+    found["verb_retrieval_no_context"] = fmean(win(r["no_context_margin"], 0) for r in pair)
+    return pair[0] | {"observed": found}
 
 
-def _outcomes(pair: Sequence[Record], margin: Margin) -> dict[str, float]:
+def _samples(pairs: Sequence[Record]) -> dict[str, Sample]:
+    return {
+        name: Sample.of_dyads([(p["verb"], p["decoy"], p["observed"][name]) for p in pairs])
+        for name in pairs[0]["observed"]
+    }
+
+
+def outcomes(pair: Sequence[Record], margin: Margin) -> dict[str, float]:
     """One verb pair's two sets. A tie counts half, so indifference scores chance."""
     sets = {position: list(map(margin, rows)) for position, rows in split(pair, "position").items()}
     # The preference shifts the right way if the two contexts' margins sum to more than nothing.

@@ -10,17 +10,21 @@ from dutch_ellipsis_cfg import Pair, agreement_pairs
 from ellipsis_bench.models.types import Kind
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.minimal_pairs import (
-    analyse_pairs,
+    PairProtocol,
     deciding_rule,
     deciding_scores,
     pair_records,
 )
-from ellipsis_bench.tasks.task import Analysis, Run, Sources
+from ellipsis_bench.tasks.task import Baselines, Run, Sources
 
 if TYPE_CHECKING:
     from ellipsis_bench.models.language_model import LanguageModel
 
 SIZE = 2400  # half with an attractor, and half their controls
+RULES = {
+    "always_singular": lambda record: record["number"] == "sg",
+    "nearest_noun": lambda record: record["half"] == "control",
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,11 @@ def load(sources: Sources) -> list[PairItem]:
     return [PairItem(pair.cluster, pair) for pair in agreement_pairs(SIZE, sources.seed)]
 
 
-class AgreementProtocol:
+class AgreementProtocol(PairProtocol):
+    evidence = ("group", "half", "number", "good_score", "bad_score")
+    parts = "half"
+    breakdowns = ("frame", "number")
+
     def rule(self, kind: Kind) -> str:
         return deciding_rule(kind, "verb")
 
@@ -53,10 +61,9 @@ class AgreementProtocol:
         ]
         return pair_records(labels, deciding_scores(lm, texts, spans, run.advance))
 
-    def analyse(self, records: Sequence[Record], seed: int) -> Analysis:
-        metrics, details = analyse_pairs(records, seed, "half", ("frame", "number"))
-        details["baselines"] = {
-            "always_singular": sum(r["number"] == "sg" for r in records) / len(records),
-            "nearest_noun": sum(r["half"] == "control" for r in records) / len(records),
-        }
-        return metrics, details
+    def baselines(self, records: Sequence[Record]) -> Baselines:
+        baselines = super().baselines(records)
+        for name, is_right in RULES.items():
+            scored = [r | {"good_score": is_right(r), "bad_score": 0.5} for r in records]
+            baselines[name] = {m: sample.value for m, sample in self.samples(scored).items()}
+        return baselines

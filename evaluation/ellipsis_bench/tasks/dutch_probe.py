@@ -15,8 +15,8 @@ from ellipsis_bench.models.types import Kind
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.results.store import write_whole
 from ellipsis_bench.tasks.grouping import split
-from ellipsis_bench.tasks.probe_analysis import analyse, best_layer, tally
-from ellipsis_bench.tasks.task import Run, Sources
+from ellipsis_bench.tasks.probe_analysis import baselines, best_layer, details, samples, tally
+from ellipsis_bench.tasks.task import Run, Sources, TaskProtocol
 
 if TYPE_CHECKING:
     from ellipsis_bench.models.encoder import Encoder
@@ -61,8 +61,12 @@ def read_probes(path: Path) -> ProbeSet:
         ) from error
 
 
-class ProbeProtocol:
-    analyse = staticmethod(analyse)
+class ProbeProtocol(TaskProtocol):
+    design = "probe"
+    evidence = ("group", "subset", "pairs", "gold", "gold_elided", "word_order", "probe")
+    samples = staticmethod(samples)
+    baselines = staticmethod(baselines)
+    details = staticmethod(details)
 
     def rule(self, kind: Kind) -> str:
         return f"probe,all-layers,{SEEDS}-seeds"

@@ -1,10 +1,10 @@
-"""Sort records into parts, and estimate what was observed in each."""
+"""Sort records into parts, and gather what was observed in each."""
 
 from collections.abc import Callable, Hashable, Iterable
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from ellipsis_metrics import Estimate, estimate
+from ellipsis_metrics import Sample
 
 T = TypeVar("T")
 Observations = dict[str, list[tuple[Hashable, float]]]  # each metric's values, with their groups
@@ -19,6 +19,6 @@ def split(rows: Iterable[T], key: str | Callable[[T], Any]) -> dict[Any, list[T]
     return parts
 
 
-def estimates(observations: Observations, seed: int) -> dict[str, Estimate]:
+def means(observations: Observations) -> dict[str, Sample]:
     """A metric with no observations is left out."""
-    return {name: estimate(values, seed) for name, values in observations.items() if values}
+    return {name: Sample.of_means(values) for name, values in observations.items() if values}

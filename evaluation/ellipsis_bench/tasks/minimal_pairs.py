@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ellie_dataset.blimp import MinimalPair
 from ellie_dataset.spans import differing_spans
 from ellipsis_bench.models.types import Advance, Kind, Span, TextScore
 from ellipsis_bench.results.result import Record
-from ellipsis_bench.tasks.grouping import split
-from ellipsis_bench.tasks.task import Analysis, Run
-from ellipsis_metrics import Estimate, estimate
+from ellipsis_bench.tasks.grouping import means, split
+from ellipsis_bench.tasks.task import Baselines, Run, TaskProtocol
+from ellipsis_metrics import Sample, estimates
 from ellipsis_metrics.typicality import win
 
 if TYPE_CHECKING:
@@ -21,16 +19,21 @@ if TYPE_CHECKING:
 DEFAULT_RULES = {"causal": "start-token", "masked": "pll-word-l2r", "encoder": "none"}
 
 
-@dataclass(frozen=True)
-class PairProtocol:
+class PairProtocol(TaskProtocol):
     """Whole sentences are compared and, with `fillers`, so are the phrases that differ."""
 
-    fillers: bool = False
+    design = "pairs"
+    evidence: tuple[str, ...] = ("group", "subset", "good_score", "bad_score", "filler_scores")
+    parts = "subset"  # each value of this field gets a metric of its own
+    breakdowns: tuple[str, ...] = ()
+
+    def __init__(self, fillers: bool = False) -> None:
+        self.fillers = fillers
 
     def rule(self, kind: Kind) -> str:
         return f"{DEFAULT_RULES[kind]},total"
 
-    def run(self, lm: LanguageModel, items: Sequence[MinimalPair], run: Run) -> list[Record]:
+    def run(self, lm: LanguageModel, items: Sequence[Any], run: Run) -> list[Record]:
         scores = lm.score([text for p in items for text in (p.good, p.bad)], advance=run.advance)
         records = pair_records([{"group": p.group, "subset": p.subset} for p in items], scores)
         for record, good, bad in zip(records, scores[::2], scores[1::2], strict=True):
@@ -38,12 +41,38 @@ class PairProtocol:
                 record["filler_scores"] = [good.span(*spans[0]), bad.span(*spans[1])]
         return records
 
-    def analyse(self, records: Sequence[Record], seed: int) -> Analysis:
-        metrics, details = analyse_pairs(records, seed, "subset")
+    def samples(self, records: Sequence[Record]) -> dict[str, Sample]:
+        samples, parts = _accuracy(records), split(records, self.parts)
+        if len(parts) > 1:
+            samples |= {f"accuracy_{name}": _accuracy(r)["accuracy"] for name, r in parts.items()}
         scored = (r for r in records if None not in r.get("filler_scores", [None]))
-        if fillers := [(record["group"], win(*record["filler_scores"])) for record in scored]:
-            metrics["filler_accuracy"] = estimate(fillers, seed)
-        return metrics, details
+        fillers = [(record["group"], win(*record["filler_scores"])) for record in scored]
+        return samples | means({"filler_accuracy": fillers})
+
+    def baselines(self, records: Sequence[Record]) -> Baselines:
+        return {"chance": dict.fromkeys(self.samples(records), 0.5)}
+
+    def details(self, records: Sequence[Record], seed: int) -> dict[str, Any]:
+        details: dict[str, Any] = {
+            f"by_{label}": {
+                name: estimates(_accuracy(rows), seed)
+                for name, rows in split(records, label).items()
+            }
+            for label in self.breakdowns
+        }
+        details["counts"] = {
+            "items": len(records),
+            "unknown_tokens": sum(record["unknown_tokens"] for record in records),
+            "identical_pairs": sum(record["identical"] for record in records),
+        }
+        return details
+
+
+def _accuracy(records: Sequence[Record]) -> dict[str, Sample]:
+    """A tie counts half."""
+    return means(
+        {"accuracy": [(r["group"], win(r["good_score"], r["bad_score"])) for r in records]}
+    )
 
 
 def deciding_rule(kind: Kind, word: str) -> str:
@@ -77,30 +106,3 @@ def pair_records(labels: Sequence[Record], scores: Sequence[TextScore]) -> list[
         }
         for label, good, bad in zip(labels, scores[::2], scores[1::2], strict=True)
     ]
-
-
-def analyse_pairs(
-    records: Sequence[Record], seed: int, parts: str | None = None, breakdowns: Sequence[str] = ()
-) -> Analysis:
-    """Accuracy, a tie counting half. Each value of the field `parts` gets a metric of its own."""
-
-    def accuracy(rows: Sequence[Record]) -> Estimate:
-        return estimate(((r["group"], win(r["good_score"], r["bad_score"])) for r in rows), seed)
-
-    metrics = {"accuracy": accuracy(records)}
-    if parts and len(split(records, parts)) > 1:
-        metrics |= {
-            f"accuracy_{name}": accuracy(rows) for name, rows in split(records, parts).items()
-        }
-    details: dict[str, Any] = {
-        f"by_{label}": {
-            name: {"accuracy": accuracy(rows)} for name, rows in split(records, label).items()
-        }
-        for label in breakdowns
-    }
-    details["counts"] = {
-        "items": len(records),
-        "unknown_tokens": sum(record["unknown_tokens"] for record in records),
-        "identical_pairs": sum(record["identical"] for record in records),
-    }
-    return metrics, details

@@ -7,13 +7,17 @@ from typing import Any
 from dutch_ellipsis_cfg import Sentence
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.grouping import split
-from ellipsis_bench.tasks.task import Analysis
-from ellipsis_metrics import Estimate
+from ellipsis_bench.tasks.task import Baselines
+from ellipsis_metrics import Sample, estimates
 from ellipsis_metrics.links import Counts, link_counts, pooled
-from ellipsis_metrics.statistics import estimate_ratio
 
 Tally = list[int]  # right links, predicted links, right elided links
 System = Callable[[Record], list[Tally]]  # a sentence's tally under each seed
+
+RULES: dict[str, System] = {
+    "every_pair": lambda record: [[record["gold"], record["pairs"], record["gold_elided"]]],
+    "word_order": lambda record: [record["word_order"]],
+}
 
 
 def tally(sentence: Sentence, predicted: Iterable[tuple[int, int]]) -> Tally:
@@ -28,36 +32,67 @@ def best_layer(records: Sequence[Record]) -> int:
     return int(max(records[0]["probe"], key=lambda layer: fmean(_f1_by_seed(validation, layer))))
 
 
-def analyse(records: Sequence[Record], seed: int) -> Analysis:
-    layer, last = str(best_layer(records)), list(records[0]["probe"])[-1]
-    systems: dict[str, System] = {
-        "chosen_layer": lambda record: record["probe"][layer],
-        "last_layer": lambda record: record["probe"][last],
-        "random_encoder": lambda record: record["random_encoder"][layer],
-        "random_encoder_last_layer": lambda record: record["random_encoder"][last],
-        "word_order": lambda record: [record["word_order"]],
+def samples(records: Sequence[Record]) -> dict[str, Sample]:
+    systems = _systems(records)
+    return _by_set(records, systems["chosen_layer"]) | {
+        f"{name}_last_layer": sample
+        for name, sample in _by_set(records, systems["last_layer"]).items()
+        if name.endswith("_f1")
     }
-    sets = split(records, lambda record: record["subset"].partition("-")[0])
-    subsets = sets | split(records, "subset")
-    details: dict[str, Any] = {"layer": int(layer), "last": int(last)}
-    for name, system in systems.items():
-        details[name] = {subset: _measures(rows, system, seed) for subset, rows in subsets.items()}
+
+
+def baselines(records: Sequence[Record]) -> Baselines:
+    """Linking at random has no one F1, so linking every pair stands for knowing nothing."""
+    return {
+        name: {metric: sample.value for metric, sample in _by_set(records, rule).items()}
+        for name, rule in RULES.items()
+    }
+
+
+def details(records: Sequence[Record], seed: int) -> dict[str, Any]:
+    subsets = _sets(records) | split(records, "subset")
+    details: dict[str, Any] = {"layer": best_layer(records), "last": int(_last_layer(records))}
+    for name, system in _systems(records).items():
+        details[name] = {
+            subset: estimates(_measures(rows, system), seed) for subset, rows in subsets.items()
+        }
     details["f1_by_layer_and_seed"] = {
         subset: [_f1_by_seed(rows, each) for each in records[0]["probe"]]
         for subset, rows in subsets.items()
     }
     details["subsets"] = {subset: _describe(rows) for subset, rows in subsets.items()}
-    details["counts"] = {"items": len(records)}
-    metrics = {
-        f"{name}_{measure}": value
-        for name in sets
-        for measure, value in details["chosen_layer"][name].items()
+    return details | {"counts": {"items": len(records)}}
+
+
+def _last_layer(records: Sequence[Record]) -> str:
+    return str(list(records[0]["probe"])[-1])
+
+
+def _systems(records: Sequence[Record]) -> dict[str, System]:
+    layer, last = str(best_layer(records)), _last_layer(records)
+    return {
+        "chosen_layer": lambda record: record["probe"][layer],
+        "last_layer": lambda record: record["probe"][last],
+        "random_encoder": lambda record: record["random_encoder"][layer],
+        "random_encoder_last_layer": lambda record: record["random_encoder"][last],
+        "word_order": RULES["word_order"],
     }
-    metrics |= {f"{name}_f1_last_layer": details["last_layer"][name]["f1"] for name in sets}
-    return metrics, details
 
 
-def _measures(records: Sequence[Record], system: System, seed: int) -> dict[str, Estimate]:
+def _sets(records: Sequence[Record]) -> dict[str, list[Record]]:
+    """The treebank's splits, and each grammar with its depths together."""
+    return split(records, lambda record: record["subset"].partition("-")[0])
+
+
+def _by_set(records: Sequence[Record], system: System) -> dict[str, Sample]:
+    return {
+        f"{name}_{measure}": sample
+        for name, rows in _sets(records).items()
+        for measure, sample in _measures(rows, system).items()
+    }
+
+
+def _measures(records: Sequence[Record], system: System) -> dict[str, Sample]:
     """Counts are pooled over sentences and seeds; the interval resamples sentences."""
     ratios: dict[str, list[tuple[str, float, float]]] = {}
     for record in records:
@@ -72,7 +107,7 @@ def _measures(records: Sequence[Record], system: System, seed: int) -> dict[str,
             measures["elided_recall"] = (elided, gold_elided)
         for name, (above, below) in measures.items():
             ratios.setdefault(name, []).append((record["group"], above, below))
-    return {name: estimate_ratio(rows, seed) for name, rows in ratios.items()}
+    return {name: Sample.of_ratios(rows) for name, rows in ratios.items()}
 
 
 def _f1_by_seed(records: Sequence[Record], layer: str) -> list[float]:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from ellie_dataset import Item
 from ellipsis_bench.models.types import Decoding, Kind, TextScore
 from ellipsis_bench.results.result import Record
-from ellipsis_bench.tasks.analysis import analyse
-from ellipsis_bench.tasks.task import Run
+from ellipsis_bench.tasks import analysis
+from ellipsis_bench.tasks.task import Baselines, Run, TaskProtocol
 from ellipsis_metrics.retrieval import first_match, has_phrase, verb_forms
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ FILL_RANKS = 5
 FILL_SHARE = 0.1  # about the part of a masked model's time that goes to retrieval
 
 
-class QuintupletProtocol:
+class QuintupletProtocol(TaskProtocol):
     """Subclasses change the choices below; the requests and the records stay the same."""
 
     start_token = True
@@ -29,7 +29,13 @@ class QuintupletProtocol:
     sentence_score = "total"
     matching = "lemma"
 
-    analyse = staticmethod(analyse)
+    design = "quintuplets"
+    evidence = ("group", "condition", "total", "mean", "*score", "*_retrieval*")
+    samples = staticmethod(analysis.samples)
+    details = staticmethod(analysis.details)
+
+    def baselines(self, records: Sequence[Record]) -> Baselines:
+        return {"chance": {"typicality": 0.5, "filler_typicality": 0.5, "typical_first": 0.2}}
 
     def rule(self, kind: Kind) -> str:
         causal = "start-token" if self.start_token else "no-start-token"

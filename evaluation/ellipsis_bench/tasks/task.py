@@ -2,18 +2,20 @@
 
 import hashlib
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal
 
 from ellipsis_bench.models.types import Advance, Kind, ModelInfo
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.grouping import split
-from ellipsis_metrics import Estimate
+from ellipsis_metrics import Estimate, Sample, estimates
 
-Analysis = tuple[dict[str, Estimate], dict[str, Any]]  # a result's metrics and details
+Design = Literal["quintuplets", "crossed", "pairs", "probe"]  # the shape of a task's records
+Baselines = dict[str, dict[str, float]]  # by scorer, then by metric
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,38 @@ class Run:
     retrain: bool = False
 
 
-class TaskProtocol(Protocol):
+class TaskProtocol(ABC):
+    """How a task is scored. All that a result reports follows from the records that `run` gives."""
+
+    design: Design
+    evidence: tuple[str, ...]  # patterns for the fields that `samples` and `baselines` read
+
+    @abstractmethod
     def rule(self, kind: Kind) -> str:
         """The scoring rule, as it stands in the signature."""
 
+    @abstractmethod
     def run(self, model: Any, items: Sequence[Any], run: Run, /) -> list[Record]:
         """One record for each item that is evaluated."""
 
-    def analyse(self, records: Sequence[Record], seed: int) -> Analysis:
-        """Everything that a result reports, from its records alone."""
+    @abstractmethod
+    def samples(self, records: Sequence[Record]) -> dict[str, Sample]:
+        """Each metric's observations, which give its interval and its paired tests."""
+
+    @abstractmethod
+    def baselines(self, records: Sequence[Record]) -> Baselines:
+        """What chance and simple rules score on these items."""
+
+    @abstractmethod
+    def details(self, records: Sequence[Record], seed: int) -> dict[str, Any]:
+        """Breakdowns, tests and counts."""
+
+    def analyse(
+        self, records: Sequence[Record], seed: int
+    ) -> tuple[dict[str, Estimate], dict[str, Any]]:
+        """A result's metrics and details."""
+        details = self.details(records, seed) | {"baselines": self.baselines(records)}
+        return estimates(self.samples(records), seed), details
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from ellipsis_metrics import Sample, estimates, resampling
+from ellipsis_metrics.paired import difference, ranks
+
+
+def sample(values):
+    return Sample.of_means(enumerate(values))
+
+
+def test_a_difference_agrees_with_the_paired_t_test():
+    rng = np.random.default_rng(0)
+    difficulty = rng.normal(size=100) * 5
+    first, second = (difficulty + rng.normal(size=100) + shift for shift in (0.3, 0))
+    found, p = difference(sample(first), sample(second))
+    expected = stats.ttest_rel(first, second)
+    assert found["value"] == pytest.approx(np.mean(first - second))
+    assert (found["low"], found["high"]) == pytest.approx(expected.confidence_interval(), abs=0.03)
+    assert np.log(p) == pytest.approx(np.log(expected.pvalue), rel=0.1)
+
+
+def test_equal_models_are_told_apart_about_one_time_in_twenty():
+    rng = np.random.default_rng(0)
+    draws = rng.binomial(6, rng.uniform(0.3, 1, size=60), size=(200, 2, 60)) / 6
+    assert 3 <= sum(difference(sample(a), sample(b))[1] < 0.05 for a, b in draws) <= 17
+
+
+@pytest.mark.parametrize(("groups", "differing", "p"), [(1, 1, 1), (3, 3, 0.25), (100, 4, 0.125)])
+def test_a_few_groups_prove_no_more_than_a_sign_test_would(groups, differing, p):
+    first = sample([1] * differing + [0] * (groups - differing))
+    assert difference(first, sample([0] * groups))[1] == p
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=30))
+def test_swapping_the_models_flips_the_sign_and_keeps_p(rows):
+    first, second = map(sample, zip(*rows, strict=True))
+    (there, p), (back, q) = difference(first, second), difference(second, first)
+    assert (there["value"], there["low"], p) == pytest.approx((-back["value"], -back["high"], q))
+    assert difference(first, first) == ({"value": 0, "low": 0, "high": 0, "n": len(rows)}, 1)
+
+
+def test_a_rank_is_shared_until_a_test_tells_models_apart():
+    scores = [[1] * right + [0] * (100 - right) for right in (50, 90, 89, 20, 90)]
+    assert ranks([sample(row) for row in scores]) == [4, 1, 1, 5, 1]
+    assert ranks([sample([1, 0])]) == [1]
+
+
+def test_different_groups_cannot_be_paired():
+    with pytest.raises(ValueError, match="same groups"):
+        difference(sample([1, 0]), sample([1, 0, 1]))
+
+
+def test_an_interval_depends_on_neither_the_block_size_nor_its_neighbours(monkeypatch):
+    first, second = sample(np.arange(37) % 3), sample(np.arange(37) % 5)
+    alone = estimates({"first": first})["first"]
+    monkeypatch.setattr(resampling, "BLOCK", 200)
+    assert estimates({"second": second, "first": first})["first"] == alone

@@ -1,0 +1,82 @@
+"""Put generated files in a folder, never over a file that we did not write."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from ellipsis_bench.errors import BenchError
+
+Folder = str | os.PathLike[str]
+
+MANIFEST = "ellipsis-bench.json"  # the hash of every other file that we wrote in a folder
+
+
+def write_folder(folder: Folder, files: Mapping[str, bytes]) -> Path:
+    """Also removes what we wrote there before and would no longer write."""
+    target = Path(folder).expanduser()
+    with staging(target) as scratch:
+        stage(scratch, files)
+        check_replaceable(target, scratch)
+        move_in(target, scratch)
+    return target
+
+
+@contextmanager
+def staging(target: Path) -> Iterator[Path]:
+    """A scratch folder from which files can be moved into the target in one step."""
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target, prefix=".staging-") as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        raise BenchError(f"Cannot write to {target}: {error}. Name another folder.") from error
+
+
+def stage(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    write_manifest(folder)
+
+
+def write_manifest(folder: Path) -> None:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    hashes = {path.relative_to(folder).as_posix(): sha256(path) for path in paths}
+    (folder / MANIFEST).write_bytes(json.dumps(hashes, indent=1).encode() + b"\n")
+
+
+def manifest(folder: Path) -> dict[str, str]:
+    try:
+        hashes = dict(json.loads((folder / MANIFEST).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+    inside = folder.resolve()
+    return {n: h for n, h in hashes.items() if (folder / n).resolve().is_relative_to(inside)}
+
+
+def check_replaceable(old: Path, new: Path) -> None:
+    """Each file that would be replaced or removed must be as we wrote it, or as we would."""
+    before, after = manifest(old), manifest(new)
+    for name in before | after:
+        path = old / name
+        if path.exists() and sha256(path) not in (before.get(name), after.get(name)):
+            raise BenchError(f"{path} is not as we wrote it. Move it, or name another folder.")
+
+
+def move_in(old: Path, new: Path) -> None:
+    before, after = manifest(old), manifest(new)
+    for name in before.keys() - after.keys():
+        (old / name).unlink(missing_ok=True)
+    # A card comes after its data, since it is the cache key under which the data is stored.
+    for name in [*sorted(after, key=lambda name: name == "README.md"), MANIFEST]:
+        (old / name).parent.mkdir(parents=True, exist_ok=True)
+        (new / name).replace(old / name)
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -56,6 +56,45 @@ def masked_folder(tmp_path_factory):
     return tiny.save(tiny.masked("bert"), tiny.wordpiece(), folder)
 
 
+@pytest.fixture(scope="session")
+def saved(causal_folder, masked_folder, tmp_path_factory):
+    """A results folder: a whole `quintuplets` for the causal model, and limited runs."""
+    import ellipsis_bench as eb
+
+    folder = tmp_path_factory.mktemp("saved")
+    eb.evaluate(causal_folder, "quintuplets", output_dir=folder)
+    for model in (causal_folder, masked_folder):
+        eb.evaluate(model, "quintuplets,crossed,dutch-pairs", limit=6, output_dir=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def treebank(tmp_path_factory):
+    """Sentences in which the subject is always "de bakker", before or after its verb."""
+    rows = []
+    for index in range(200):
+        other = (
+            ["kok", "arts", "boer", "gids"][index % 4]
+            + "abcdefghij"[index // 20]
+            + "klmno"[index // 4 % 5]
+        )
+        phrases = [("bakker", "nsubj"), (other, "obj")][:: 1 if index % 3 else -1]
+        (first, first_role), (second, second_role) = phrases
+        words = [
+            ("de", "DET", 2, "det"),
+            (first, "NOUN", 3, first_role),
+            ("groet", "VERB", 0, "root"),
+        ]
+        words += [("de", "DET", 5, "det"), (second, "NOUN", 3, second_role)]
+        rows += [f"# sent_id = {index}"]
+        for number, (form, tag, head, role) in enumerate(words, 1):
+            rows.append(f"{number}\t{form}\t{form}\t{tag}\t_\t_\t{head}\t{role}\t{head}:{role}\t_")
+        rows.append("")
+    path = tmp_path_factory.mktemp("treebank") / "own.conllu"
+    path.write_text("\n".join(rows) + "\n")
+    return path
+
+
 @pytest.fixture(autouse=True)
 def library_logging(monkeypatch):
     """The command line takes over the package's logger; each test starts without that."""

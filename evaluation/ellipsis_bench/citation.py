@@ -30,6 +30,10 @@ def bibtex(task_versions: Sequence[tuple[str, int]], version: str = __version__)
     return "\n\n".join([entry, *dict.fromkeys(sources)])
 
 
+def bibtex_for(results: Sequence[Result]) -> str:
+    return bibtex([(result.task, result.task_version) for result in results], made_by(results[0]))
+
+
 def made_by(result: Result) -> str:
     """The version that computed the result, which need not be the installed one."""
     return str(result.environment["libraries"]["ellipsis-bench"])

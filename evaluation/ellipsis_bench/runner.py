@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.folders import Folder
 from ellipsis_bench.jobs import prepare
 from ellipsis_bench.models.identity import Load, identify
 from ellipsis_bench.models.options import ModelOptions
 from ellipsis_bench.models.types import ModelInfo
+from ellipsis_bench.naming import RESULTS
 from ellipsis_bench.progress import progress
 from ellipsis_bench.results import store
-from ellipsis_bench.results.result import Record, Result
+from ellipsis_bench.results.result import Record, Result, Results
 from ellipsis_bench.tasks.grouping import split
 from ellipsis_bench.tasks.task import Job, Run, Sources
 from ellipsis_bench.team import Team
@@ -25,7 +27,6 @@ from ellipsis_bench.version import __version__
 
 log = logging.getLogger(__name__)
 
-Folder = str | os.PathLike[str]
 LIBRARIES = ("torch", "transformers", "tokenizers", "lemminflect", "numpy", "scipy")
 
 
@@ -37,14 +38,14 @@ def evaluate(
     sheet: str | None = None,
     language: str = "en",
     chat: bool = False,
-    output_dir: Folder | None = "results",
+    output_dir: Folder | None = RESULTS,
     data_dir: Folder | None = None,
     treebank: Folder | Sequence[Folder] = (),
     limit: int | None = None,
     seed: int = 0,
     overwrite: bool = False,
     **model_options: Any,
-) -> list[Result]:
+) -> Results:
     """Evaluate a Hub name, a folder or the model that `load_model` gave: one result a task.
 
     Results are saved under `output_dir` and reused from there; None does neither. `limit` is a
@@ -56,7 +57,7 @@ def evaluate(
     folder = Path(data_dir) if data_dir else None
     sources = Sources(folder, [Path(file) for file in files], seed, items, sheet)
     runner = Runner(output_dir, overwrite, ModelOptions.of(model_options))
-    return list(runner.run(model, prepare(tasks, sources, limit, language, chat)))
+    return Results(runner.run(model, prepare(tasks, sources, limit, language, chat)))
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,9 @@ class Runner:
             model=info.name,
             signature=job.signature(info),
             revision=info.revision,
+            ref=self.options.revision,
             kind=info.kind,
+            parameters=info.parameters,
             task_version=job.task.version,
             seed=job.seed,
             limit=job.limit,

@@ -1,7 +1,5 @@
 """Score a user's own sentences, keeping the other columns of their table."""
 
-import math
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +8,7 @@ from ellie_dataset.tables import SENTENCE, key, read_table
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.identity import identify
 from ellipsis_bench.models.options import ModelOptions
-from ellipsis_bench.models.types import TextScore
+from ellipsis_bench.models.types import TextScore, word_surprisals
 from ellipsis_bench.progress import progress
 
 SENTENCE_COLUMNS = ("sentence", "logprob", "mean_logprob", "tokens", "unknown_tokens")
@@ -69,7 +67,6 @@ def _headings(columns: list[str], sentence: int, ours: list[str]) -> list[str]:
 
 
 def _words(found: TextScore) -> Iterator[dict[str, Any]]:
-    for number, word in enumerate(re.finditer(r"\S+", found.text), 1):
-        logprob = found.span(*word.span())
-        bits = None if logprob is None else -logprob / math.log(2)
+    words = word_surprisals(found.text, found.offsets, found.logprobs)
+    for number, (word, bits) in enumerate(words, 1):
         yield dict(zip(WORD_COLUMNS, (number, word[0], bits), strict=True))

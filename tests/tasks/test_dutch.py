@@ -19,33 +19,6 @@ SENTENCES = list(dutch.generate("hard", 2, 12))
 
 
 @pytest.fixture(scope="module")
-def treebank(tmp_path_factory):
-    """Sentences in which the subject is always "de bakker", before or after its verb."""
-    rows = []
-    for index in range(200):
-        other = (
-            ["kok", "arts", "boer", "gids"][index % 4]
-            + "abcdefghij"[index // 20]
-            + "klmno"[index // 4 % 5]
-        )
-        phrases = [("bakker", "nsubj"), (other, "obj")][:: 1 if index % 3 else -1]
-        (first, first_role), (second, second_role) = phrases
-        words = [
-            ("de", "DET", 2, "det"),
-            (first, "NOUN", 3, first_role),
-            ("groet", "VERB", 0, "root"),
-        ]
-        words += [("de", "DET", 5, "det"), (second, "NOUN", 3, second_role)]
-        rows += [f"# sent_id = {index}"]
-        for number, (form, tag, head, role) in enumerate(words, 1):
-            rows.append(f"{number}\t{form}\t{form}\t{tag}\t_\t_\t{head}\t{role}\t{head}:{role}\t_")
-        rows.append("")
-    path = tmp_path_factory.mktemp("treebank") / "own.conllu"
-    path.write_text("\n".join(rows) + "\n")
-    return path
-
-
-@pytest.fixture(scope="module")
 def options(treebank, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(dutch_probe, "PRESET_SIZE", 6)
@@ -190,7 +163,12 @@ def test_pairs_are_decided_as_whole_sentences_would_be(causal_folder):
         assert record["good_score"] - record["bad_score"] == pytest.approx(
             good.total - bad.total, abs=1e-3
         )
-    assert result.details["baselines"] == {"always_singular": 0.5, "nearest_noun": 0.5}
+    baselines = {name: list(found.values()) for name, found in result.details["baselines"].items()}
+    assert baselines == {
+        "chance": [0.5, 0.5, 0.5],
+        "always_singular": [0.5, 0.5, 0.5],
+        "nearest_noun": [0.5, 0, 1],
+    }
     assert [result.metrics[name]["n"] for name in result.headline] == [28, 14, 14]
 
 

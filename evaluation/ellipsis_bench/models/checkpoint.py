@@ -75,9 +75,10 @@ def find_checkpoint(model: str | os.PathLike[str], options: ModelOptions) -> Che
         config = transformers.AutoConfig.from_pretrained(**_where(base, options))
         auto = getattr(transformers, AUTO_CLASSES[kind])
         outline = auto.from_config(config, trust_remote_code=options.trust_remote_code)
-    placement = place(source.name, outline.num_parameters(), options)
+    parameters = outline.num_parameters()
+    placement = place(source.name, parameters, options)
     version = f"{source.version}+{base.version}" if adapter else source.version
-    info = ModelInfo(source.name, kind, version, placement.dtype)
+    info = ModelInfo(source.name, kind, version, placement.dtype, parameters)
     return Checkpoint(info, base, adapter, placement, options)
 
 

@@ -17,9 +17,10 @@ from ellipsis_bench.models.language_model import LanguageModel
 from ellipsis_bench.models.network import private_copy
 from ellipsis_bench.models.options import ModelOptions, dtype_name
 from ellipsis_bench.models.placement import find_device
-from ellipsis_bench.models.sources import folder_name, is_path
+from ellipsis_bench.models.sources import is_path
 from ellipsis_bench.models.tokenizer import Tokenizer
 from ellipsis_bench.models.types import Kind, ModelInfo
+from ellipsis_bench.naming import folder_name
 
 Wrapper = TypeVar("Wrapper", LanguageModel, Encoder)
 
@@ -111,4 +112,5 @@ def _live_info(model: Any, tokenizer: Tokenizer, kind: Kind) -> ModelInfo:
         digest.update(tensor.detach().cpu().reshape(-1).view(torch.uint8).numpy())
     name = model.name_or_path
     name = folder_name(Path(name)) if name and is_path(name) else name or type(model).__name__
-    return ModelInfo(name, kind, f"sha256:{digest.hexdigest()}", dtype_name(model.dtype))
+    revision = f"sha256:{digest.hexdigest()}"
+    return ModelInfo(name, kind, revision, dtype_name(model.dtype), model.num_parameters())

@@ -12,6 +12,7 @@ import huggingface_hub
 from huggingface_hub import errors
 
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.naming import folder_name
 
 CONFIG, ADAPTER_CONFIG = "config.json", "adapter_config.json"
 WHOLE_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
@@ -105,13 +106,6 @@ def _read(path: Path) -> dict[str, Any]:
         raise BenchError(
             f"Cannot read {path}: {error}. A model's folder is what `save_pretrained` writes."
         ) from error
-
-
-def folder_name(folder: Path) -> str:
-    # Results get shared, so they name the folder and not the path to it.
-    folder = folder.resolve()
-    with_run = folder.name.startswith("checkpoint-")
-    return f"{folder.parent.name}/{folder.name}" if with_run else folder.name
 
 
 def _digest(folder: Path) -> str:

@@ -1,7 +1,9 @@
 """What goes into a model and what comes out, as plain data."""
 
 import math
-from collections.abc import Callable
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,6 +22,7 @@ class ModelInfo:
     kind: Kind
     revision: str  # the Hub commit, or "sha256:…" of local weights, config and tokenizer
     dtype: str
+    parameters: int
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,7 @@ class TextScore:
 
     def span(self, start: int, end: int) -> float | None:
         """The log-probability of `text[start:end]`, or None if a token of it is unscored."""
-        pieces = self.pieces(start, end)
-        return None if None in pieces else math.fsum(filter(None, pieces))
+        return _total(self.pieces(start, end))
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,21 @@ class Decoding:
 
 def ignore(share: float) -> None:
     """The `Advance` of a caller that shows no progress."""
+
+
+def word_surprisals(
+    text: str, offsets: Sequence[Sequence[int]], logprobs: Sequence[float | None]
+) -> Iterator[tuple[re.Match[str], float | None]]:
+    """Each word between spaces, with its surprisal in bits if all its tokens are scored."""
+    starts, ends = zip(*offsets, strict=True)
+    for word in re.finditer(r"\S+", text):
+        first, stop = bisect_right(ends, word.start()), bisect_left(starts, word.end())
+        logprob = _total(logprobs[first:stop])
+        yield word, None if logprob is None else -logprob / math.log(2)
+
+
+def _total(pieces: Sequence[float | None]) -> float | None:
+    return None if None in pieces or not pieces else math.fsum(filter(None, pieces))
 
 
 def tokens_of(text: str, offsets: list[Span], span: Span) -> range:

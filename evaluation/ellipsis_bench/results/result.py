@@ -1,10 +1,15 @@
 """The result of one model on one task."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ellipsis_metrics import Estimate
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SCHEMA = 1  # of the stored files; a task's version is about its numbers
 
@@ -17,7 +22,9 @@ class Result:
     model: str
     signature: str  # all but the model that can change the numbers
     revision: str
+    ref: str | None = None  # the branch or tag that the revision was asked for by
     kind: str
+    parameters: int | None = None
     task_version: int
     seed: int
     limit: int | None
@@ -28,7 +35,56 @@ class Result:
     items: list[Record] = field(repr=False)
     path: Path | None = field(default=None, compare=False)
 
+    @property
+    def settings(self) -> dict[str, str]:
+        """The parts of the signature, by name."""
+        return dict(part.split(":", 1) for part in self.signature.split("|"))
+
+    @property
+    def label(self) -> str:
+        return f"{self.model}@{self.ref}" if self.ref else self.model
+
+    @property
+    def variant(self) -> str:
+        """What tells it from a result of the same task on other items."""
+        return f"data {self.settings['data'][:6]}" + (f", seed {self.seed}" if self.seed else "")
+
+    @property
+    def short_revision(self) -> str:
+        return self.revision.removeprefix("sha256:")[:7]
+
+    @property
+    def headline_metrics(self) -> dict[str, Estimate]:
+        """A user's own items may lack some of their task's headline."""
+        return {name: self.metrics[name] for name in self.headline if name in self.metrics}
+
     def to_dict(self) -> dict[str, Any]:
         """The stored JSON object. The items are in a JSON Lines file beside it."""
         kept = {name: value for name, value in vars(self).items() if name not in ("items", "path")}
         return {"schema": SCHEMA, **kept}
+
+    def to_frame(self) -> DataFrame:
+        """A row for each item."""
+        from pandas import DataFrame
+
+        return DataFrame(self.items)
+
+    def _repr_html_(self) -> str:
+        return Results([self])._repr_html_()
+
+
+class Results(list[Result]):
+    """A list that a notebook shows as a table."""
+
+    def to_frame(self) -> DataFrame:
+        """A row for each headline metric."""
+        from pandas import DataFrame
+
+        return DataFrame(
+            {"model": result.label, "task": result.task, "metric": name, **estimate}
+            for result in self
+            for name, estimate in result.headline_metrics.items()
+        )
+
+    def _repr_html_(self) -> str:
+        return str(self.to_frame().to_html(index=False, float_format="{:.3f}".format))

@@ -1,10 +1,12 @@
 """The results folder, which is also the cache of finished work."""
 
+import gzip
 import hashlib
 import json
 import os
 import re
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,12 +17,32 @@ from filelock import FileLock
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.results.result import SCHEMA, Result
 
+RESULT_NAME = re.compile(r"[\w-]+-[0-9a-f]{12}\.json")
+MAX_UNPACKED = 100_000_000  # bytes. Submitted items are compressed, and could unpack to any size
+
 
 def result_path(folder: Path, model: str, revision: str, task: str, signature: str) -> Path:
     """Results that differ in model or signature never share a path."""
     digest = hashlib.sha256(f"{model}\n{revision}\n{signature}".encode()).hexdigest()[:12]
-    subfolder = re.sub(r"[^\w.-]", "_", model.replace("/", "__")).strip(".")
-    return folder / subfolder / f"{task}-{digest}.json"
+    return folder / file_name(model) / f"{task}-{digest}.json"
+
+
+def file_name(model: str) -> str:
+    return re.sub(r"[^\w.-]", "_", model.replace("/", "__")).strip(".")
+
+
+def result_files(folder: Path) -> list[Path]:
+    """The results anywhere under a folder, known by their name or by the items beside them."""
+    return [
+        path
+        for path in sorted(folder.rglob("*.json"))
+        if RESULT_NAME.fullmatch(path.name) or _items_path(path).exists()
+    ]
+
+
+def _items_path(result: Path) -> Path:
+    plain, packed = result.with_suffix(".jsonl"), result.with_suffix(".jsonl.gz")
+    return packed if packed.exists() and not plain.exists() else plain
 
 
 def probe_path(result: Path) -> Path:
@@ -35,18 +57,20 @@ def check_writable(folder: Path) -> None:
         raise _unwritable(folder, error) from error
 
 
-def save_result(result: Result, path: Path, overwrite: bool) -> Result:
+def save_result(result: Result, path: Path, overwrite: bool, packed: bool = False) -> Result:
     """The JSON file appears last and whole, so a result that can be found is complete."""
     items = "".join(json.dumps(item, allow_nan=False) + "\n" for item in result.items).encode()
     summary = result.to_dict() | {"items_sha256": hashlib.sha256(items).hexdigest()}
     content = (json.dumps(summary, indent=1, allow_nan=False) + "\n").encode()
+    items_path = path.with_suffix(".jsonl.gz" if packed else ".jsonl")
+    items = gzip.compress(items, mtime=0) if packed else items
     with _writing(path.parent):
         if path.exists() and not overwrite:
             return load_result(path)  # another run has just finished the same job
         # Both are on disk before the old result goes, so a full disk loses nothing.
-        staged = _stage(path.with_suffix(".jsonl"), items), _stage(path, content)
+        staged = _stage(items_path, items), _stage(path, content)
         path.unlink(missing_ok=True)
-        staged[0].replace(path.with_suffix(".jsonl"))
+        staged[0].replace(items_path)
         staged[1].replace(path)
     return replace(result, path=path)
 
@@ -61,15 +85,25 @@ def load_result(
         summary = dict(json.loads(path.read_bytes()))
         if (schema := summary.pop("schema")) > SCHEMA:
             raise BenchError(f"{path} has schema {schema}. Upgrade ellipsis-bench to read it.")
-        lines = path.with_suffix(".jsonl").read_bytes().splitlines()
+        lines = _read_items(_items_path(path)).splitlines()
         # Hashed line by line, so that a checkout that changes line endings does no harm.
         if hashlib.sha256(b"\n".join([*lines, b""])).hexdigest() != summary.pop("items_sha256"):
             raise ValueError("its items are not the ones that it was saved with")
         return Result(**summary, items=[json.loads(line) for line in lines], path=path)
     except BenchError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
         raise BenchError(f"The result {path} cannot be read: {error}. {remedy}") from error
+
+
+def _read_items(path: Path) -> bytes:
+    if path.suffix != ".gz":
+        return path.read_bytes()
+    with gzip.open(path) as file:
+        content = file.read(MAX_UNPACKED)
+        if file.read(1):
+            raise ValueError(f"its items unpack to over {MAX_UNPACKED // 10**6} MB")
+    return content
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -7,7 +7,8 @@ from dutch_ellipsis_cfg import credit
 from ellie_dataset.blimp import BLIMP_CITATION, blimp_ellipsis
 from ellie_dataset.catalogue import ELLIE_CITATION
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.tasks import dutch_pairs, dutch_probe
+from ellipsis_bench.results.result import Result
+from ellipsis_bench.tasks import dutch_pairs, dutch_probe, own_items
 from ellipsis_bench.tasks.authors_protocol import AuthorsProtocol
 from ellipsis_bench.tasks.crossed import CrossedProtocol
 from ellipsis_bench.tasks.minimal_pairs import PairProtocol
@@ -98,6 +99,23 @@ TASKS = {
         ),
     )
 }
+
+
+def task_of(result: Result) -> Task:
+    """The task whose protocol can read the result's records."""
+    own = own_items.PAIRS if "accuracy" in result.metrics else own_items.QUINTUPLETS
+    task = own if result.task == own.name else TASKS.get(result.task)
+    if task is None or task.version != result.task_version:
+        raise BenchError(
+            f"{result.label} was run on version {result.task_version} of {result.task}, which this "
+            "release does not have. Run it again, or use the release that made the result."
+        )
+    return task
+
+
+def task_order(result: Result) -> int:
+    """A sorting key. A user's own items come last."""
+    return [*TASKS, result.task].index(result.task)
 
 
 def default_tasks(language: str) -> list[Task]:

@@ -70,9 +70,8 @@ class PairProtocol(TaskProtocol):
 
 def _accuracy(records: Sequence[Record]) -> dict[str, Sample]:
     """A tie counts half."""
-    return means(
-        {"accuracy": [(r["group"], win(r["good_score"], r["bad_score"])) for r in records]}
-    )
+    wins = ((r["group"], win(r["good_score"], r["bad_score"])) for r in records)
+    return {"accuracy": Sample.of_means(wins)}
 
 
 def deciding_rule(kind: Kind, word: str) -> str:

@@ -80,7 +80,7 @@ def test_every_package_folder_is_installed():
         ".".join([package, *path.parent.relative_to(ROOT / root).parts])
         for package, root in roots.items()
         for path in (ROOT / root).rglob("*")
-        if path.suffix in (".py", ".toml", ".md")
+        if path.suffix in (".py", ".toml", ".md", ".html")
     }
     assert folders == set(setup["options"]["packages"].split())
 

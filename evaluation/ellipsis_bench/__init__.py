@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from ellipsis_bench.hub.export import export
     from ellipsis_bench.linking import load_probe
     from ellipsis_bench.models.loading import load_encoder, load_model
+    from ellipsis_bench.reports.comparison import compare
+    from ellipsis_bench.reports.leaderboard import leaderboard
+    from ellipsis_bench.reports.model_report import report
     from ellipsis_bench.results.store import load_result
     from ellipsis_bench.runner import evaluate
     from ellipsis_bench.scoring import score
@@ -17,12 +20,15 @@ if TYPE_CHECKING:
 __all__ = [
     "BenchError",
     "__version__",
+    "compare",
     "evaluate",
     "export",
+    "leaderboard",
     "load_encoder",
     "load_model",
     "load_probe",
     "load_result",
+    "report",
     "score",
 ]
 
@@ -30,6 +36,9 @@ __all__ = [
 _MODULES = {
     "evaluate": "runner",
     "score": "scoring",
+    "compare": "reports.comparison",
+    "leaderboard": "reports.leaderboard",
+    "report": "reports.model_report",
     "export": "hub.export",
     "load_encoder": "models.loading",
     "load_model": "models.loading",

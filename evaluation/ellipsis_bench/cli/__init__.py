@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ellipsis_bench.cli import dutch, evaluation, scoring, sharing
+from ellipsis_bench.cli import dutch, evaluation, reporting, scoring, sharing
 from ellipsis_bench.cli.shared import log, reporting_failures
 from ellipsis_bench.version import __version__
 
@@ -14,6 +14,10 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     evaluation.run,
     scoring.score,
+    reporting.report,
+    reporting.compare,
+    reporting.leaderboard,
+    reporting.submit,
     evaluation.reproduce,
     evaluation.tasks,
     dutch.generate,

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from ellipsis_bench.cli import shared
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.naming import RESULTS
 
 
 def generate(
@@ -46,7 +47,7 @@ def link(
         list[str],
         Argument(metavar="SENTENCE...", help="Noun phrases in square brackets, verbs in braces."),
     ],
-    output_dir: shared.Output = shared.RESULTS,
+    output_dir: shared.Output = RESULTS,
     revision: shared.Revision = None,
     device: shared.Device = None,
     data_dir: shared.DataDir = None,

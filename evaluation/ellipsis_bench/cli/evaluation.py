@@ -12,6 +12,7 @@ from typer import Argument, Option
 from ellipsis_bench.cli import shared
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.options import ModelOptions
+from ellipsis_bench.naming import RESULTS
 from ellipsis_bench.team import launched_team
 
 
@@ -34,7 +35,7 @@ def run(
     chat: Annotated[
         bool, Option("--chat", help="Also ask for the verb through the chat template.")
     ] = False,
-    output_dir: shared.Output = shared.RESULTS,
+    output_dir: shared.Output = RESULTS,
     as_json: Annotated[bool, Option("--json", help="Print a JSON list, not a table.")] = False,
     revision: shared.Revision = None,
     device: shared.Device = None,
@@ -94,7 +95,7 @@ def reproduce(
     dutch_model: Annotated[
         str | None, Option(help="Default: BERTje, or multilingual BERT if it cannot be had.")
     ] = None,
-    output_dir: shared.Output = shared.RESULTS,
+    output_dir: shared.Output = RESULTS,
     device: shared.Device = None,
     data_dir: shared.DataDir = None,
     overwrite: shared.Overwrite = False,

@@ -13,7 +13,7 @@ from ellipsis_bench.errors import BenchError
 
 log = logging.getLogger("ellipsis_bench")
 
-RESULTS = Path("results")
+SOURCES = "A model's name, a results folder, or a result's .json file."
 Output = Annotated[Path, Option("--output-dir", "-o", help="Where results are saved and reused.")]
 DataDir = Annotated[
     Path | None,

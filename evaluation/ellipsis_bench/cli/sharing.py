@@ -9,7 +9,7 @@ from typer import Argument, Option
 from ellipsis_bench.cli import shared
 
 Only = Annotated[list[str] | None, Option(help="Only these repositories: names, with commas.")]
-Results = Argument(metavar="RESULT...", help="The JSON files that `run` saved.")
+Results = Argument(metavar="MODEL...", help=shared.SOURCES)
 
 
 def export(
@@ -33,6 +33,9 @@ def export(
 def publish(
     owner: Annotated[str, Argument(help="A user or an organisation on the Hub.")],
     only: Only = None,
+    results: Annotated[
+        list[str] | None, Option(help="Also put these results of yours on the leaderboard.")
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would be uploaded.")] = False,
     private: Annotated[bool, Option("--private", help="Create every repository private.")] = False,
     public_ellie: Annotated[
@@ -40,25 +43,25 @@ def publish(
     ] = False,
     data_dir: shared.DataDir = None,
 ) -> None:
-    """Upload the datasets and metrics to the Hub, and tag the version."""
+    """Upload the datasets, the metrics and the leaderboard to the Hub."""
     from ellipsis_bench.hub.publish import publish
 
     options = {"private": private, "public_ellie": public_ellie, "dry_run": dry_run}
-    for line in publish(owner, _names(only), data_dir=data_dir, **options):
+    for line in publish(owner, _names(only), data_dir=data_dir, results=results or (), **options):
         typer.echo(line)
 
 
 def cite(
-    results: Annotated[list[Path] | None, Results] = None,
+    results: Annotated[list[str] | None, Results] = None,
     tasks: Annotated[list[str] | None, Option("--tasks", "-t", help="Names, with commas.")] = None,
 ) -> None:
     """Print BibTeX for the benchmark and its sources and, for results, a methods sentence."""
     from ellipsis_bench.citation import bibtex, made_by, methods_sentence
-    from ellipsis_bench.results.store import load_result
+    from ellipsis_bench.results.finding import find_results
     from ellipsis_bench.tasks import TASKS, find_tasks
     from ellipsis_bench.version import __version__
 
-    loaded = [load_result(path) for path in results or ()]
+    loaded = find_results(results or ())
     named = find_tasks(tasks) if tasks else [] if loaded else TASKS.values()
     used = [(r.task, r.task_version) for r in loaded] + [
         (task.name, task.version) for task in named
@@ -69,14 +72,14 @@ def cite(
 
 
 def eval_results(
-    results: Annotated[list[Path], Results],
+    results: Annotated[list[str], Results],
     owner: Annotated[str, Option(help="Who published the datasets on the Hub.")],
 ) -> None:
     """Print results as YAML for a model repository's .eval_results folder."""
     from ellipsis_bench.hub.eval_results import eval_results
-    from ellipsis_bench.results.store import load_result
+    from ellipsis_bench.results.finding import find_results
 
-    typer.echo(eval_results([load_result(path) for path in results], owner), nl=False)
+    typer.echo(eval_results(find_results(results), owner), nl=False)
 
 
 def _names(only: list[str] | None) -> list[str] | None:

@@ -1,13 +1,19 @@
 """Results as compact tables for a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ellipsis_bench.reports.tables import PValue, text
 from ellipsis_bench.results.result import Result
+from ellipsis_bench.tasks.grouping import split
+from ellipsis_metrics import Estimate
+
+if TYPE_CHECKING:
+    from ellipsis_bench.reports.comparison import Comparison
 
 PROBE_SETS = ("validation", "test", "base", "np", "vp", "hard")
 CROSSED_COLUMNS = {
@@ -42,12 +48,11 @@ def print_results(results: Sequence[Result]) -> None:
     """One model's headline metrics, then each result's signature, warnings and file."""
     out, first = console(), results[0]
     rows = [
-        (result.task if name == result.headline[0] else "", name, *_cells(result, name))
+        (result.task if name == result.headline[0] else "", name, *_cells(estimate))
         for result in results
-        for name in result.headline
-        if name in result.metrics
+        for name, estimate in result.headline_metrics.items()
     ]
-    out.print(f"\n{first.model} ({first.kind}, {first.revision.removeprefix('sha256:')[:7]})\n")
+    out.print(f"\n{first.label} ({first.kind}, {first.short_revision})\n")
     out.print(table(("task", "metric", "value", "95% interval", "n"), rows, labels=2))
     for result in results:
         if "chosen_layer" in result.details:
@@ -58,11 +63,40 @@ def print_results(results: Sequence[Result]) -> None:
             out.print(table(("", *CROSSED_COLUMNS.values()), _crossed_rows(result.details)))
     for result in results:
         out.print(f"\n{result.signature}", style="dim")
-        for name, warning in WARNINGS.items():
-            if count := result.details["counts"].get(name):
-                out.print(f"  {warning.format(count)}", style="dim")
+        for warning in warnings_of(result):
+            out.print(f"  {warning}", style="dim")
         if result.path:
             out.print(f"  {result.path}", style="dim")
+
+
+def warnings_of(result: Result) -> list[str]:
+    counts = result.details["counts"]
+    return [warning.format(counts[name]) for name, warning in WARNINGS.items() if counts.get(name)]
+
+
+def print_comparison(comparison: "Comparison") -> None:
+    out = console()
+    out.print(f"\nA: {comparison.a}\nB: {comparison.b}")
+    for task, rows in split(comparison.differences, "task").items():
+        cells = [
+            (
+                row["metric"],
+                *(text(row[key]) for key in ("a", "b", "difference")),
+                f"{text(row['low'])}, {text(row['high'])}",
+                text(PValue(row["p_holm"])),
+            )
+            for row in rows
+        ]
+        grid = table((task, "A", "B", "A − B", "95% interval", "p (Holm)"), cells)
+        grid.collapse_padding = True  # to fit 80 columns
+        out.line()
+        out.print(grid)
+    for task, rows in split(comparison.disagreements, "task").items():
+        out.print(f"\nWhere they disagree most on {task}, with 1 for all right\n")
+        cells = [(row["item"], row["text"], f"{row['a']:.2f}", f"{row['b']:.2f}") for row in rows]
+        out.print(table(("item", "text", "A", "B"), cells, labels=2), soft_wrap=False)
+    for note in comparison.notes:
+        out.print(f"\n{note}")
 
 
 def _probe_rows(details: dict[str, Any]) -> Iterator[list[str]]:
@@ -88,8 +122,7 @@ def _crossed_rows(details: dict[str, Any]) -> Iterator[list[str]]:
         ]
 
 
-def _cells(result: Result, name: str) -> tuple[str, str, str]:
-    metric = result.metrics[name]
+def _cells(metric: Estimate) -> tuple[str, str, str]:
     return (
         f"{metric['value']:.3f}",
         f"{metric['low']:.3f} to {metric['high']:.3f}",

@@ -1,0 +1,44 @@
+"""Fill a page's template. A page holds its style, script and figures, and escapes all text."""
+
+from base64 import b64encode
+from typing import Any
+
+import jinja2
+
+from ellipsis_bench.reports import tables
+from ellipsis_bench.version import __version__
+
+KINDS = {
+    "causal": "likelihood and generation",
+    "masked": "pseudo-likelihood and fill-mask",
+    "encoder": "hidden states only",
+}
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("ellipsis_bench.reports"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": vars}
+
+
+def size_text(parameters: int | None) -> str:
+    if parameters is None:
+        return tables.MISSING
+    if parameters >= 999_500_000:
+        return f"{parameters / 1e9:.3g}B"
+    return f"{parameters / 1e6:.3g}M"
+
+
+def page(template: str, **context: Any) -> bytes:
+    shared = {
+        "version": __version__,
+        "kinds": KINDS,
+        "text": tables.text,
+        "interval": tables.interval,
+        "size_text": size_text,
+        "base64": lambda content: b64encode(content).decode(),
+    }
+    return TEMPLATES.get_template(template).render(shared | context).encode()

@@ -1,0 +1,135 @@
+"""The few kinds of plot that reports use, sized for one column of a paper."""
+
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ellipsis_metrics import Estimate
+
+# Okabe and Ito's colours, which stay apart under colour blindness. Shapes repeat what they say.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "osD^vPX"
+GREY = "#8c8c8c"
+WIDTH, HEIGHT = 4.2, 2.9  # inches
+STYLE: Any = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.2,
+    "lines.markersize": 5,
+    "lines.linewidth": 1.2,
+    "text.parse_math": False,  # a dollar sign in a name is a dollar sign
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+    "svg.hashsalt": "ellipsis-bench",  # with no date, the same results give the same bytes
+}
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+LABEL_LENGTH = 36
+
+Rows = Mapping[str, Mapping[str, Estimate]]  # by label, then by series
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    caption: str
+    svg: bytes
+    pdf: bytes
+
+    def files(self) -> dict[str, bytes]:
+        return {f"figures/{self.name}.svg": self.svg, f"figures/{self.name}.pdf": self.pdf}
+
+
+def plot(name: str, caption: str, draw: Callable[[Axes], None], height: float = HEIGHT) -> Plot:
+    """The legend goes above the axes, where it can hide nothing."""
+    with matplotlib.style.context(["default", STYLE]):
+        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        draw(axes := figure.subplots())
+        handles, labels = axes.get_legend_handles_labels()
+        if len(labels) > 1:
+            columns = max(1, min(3, 64 // (max(map(len, labels)) + 6)))
+            figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+            figure.set_figheight(height + 0.17 * -(-len(labels) // columns))
+        saved = {}
+        for form, metadata in UNDATED.items():
+            figure.savefig(file := io.BytesIO(), format=form, metadata=metadata)
+            figure.set_layout_engine("none")  # laying out is half the time, and once is enough
+            saved[form] = file.getvalue()
+    return Plot(name, caption, **saved)
+
+
+def styles() -> "cycle[dict[str, Any]]":
+    return cycle({"color": c, "marker": m} for c, m in zip(COLOURS, MARKERS, strict=True))
+
+
+def shortened(label: str) -> str:
+    """Also keeps matplotlib from hiding a label that starts with an underscore."""
+    return (label if len(label) <= LABEL_LENGTH else f"…{label[1 - LABEL_LENGTH :]}").lstrip("_")
+
+
+def error_bars(estimates: Sequence[Estimate]) -> list[list[float]]:
+    return [
+        [max(0, e["value"] - e["low"]) for e in estimates],
+        [max(0, e["high"] - e["value"]) for e in estimates],
+    ]
+
+
+def forest(
+    name: str, caption: str, rows: Rows, axis: str, chance: float | None = None, share: bool = True
+) -> Plot:
+    """A dot with its interval for each label and series. A `share` runs from 0 to 1."""
+    series = list(dict.fromkeys(key for row in rows.values() for key in row))
+
+    def draw(axes: Axes) -> None:
+        for index, (key, style) in enumerate(zip(series, styles(), strict=False)):
+            shift = (index - (len(series) - 1) / 2) * 0.75 / max(3, len(series))
+            found = {y + shift: row[key] for y, row in enumerate(rows.values()) if key in row}
+            values, errors = [e["value"] for e in found.values()], error_bars([*found.values()])
+            axes.errorbar(values, list(found), xerr=errors, linestyle="", label=key, **style)
+        for y in range(1, len(rows), 2):
+            axes.axhspan(y - 0.5, y + 0.5, color="#f4f4f4", zorder=0)
+        if chance is not None:
+            axes.axvline(chance, color=GREY, linestyle="--", linewidth=1, zorder=1)
+        axes.set_yticks(range(len(rows)), [shortened(label) for label in rows])
+        axes.set(xlabel=axis, ylim=(len(rows) - 0.5, -0.5), xlim=(-0.02, 1.02) if share else None)
+        axes.tick_params(axis="y", length=0)
+        axes.grid(axis="x")
+
+    return plot(name, caption, draw, 0.7 + len(rows) * max(0.28, 0.12 * len(series) + 0.08))
+
+
+def boxes(
+    name: str, caption: str, series: Mapping[str, Mapping[str, Sequence[float]]], axis: str
+) -> Plot:
+    """A box for each series, side by side under each label. Later series are hatched."""
+    labels = list(next(iter(series.values())))
+
+    def draw(axes: Axes) -> None:
+        width = 0.7 / len(series)
+        for index, (key, values) in enumerate(series.items()):
+            shift = (index - (len(series) - 1) / 2) * width
+            axes.boxplot(
+                [values[label] for label in labels],
+                positions=[x + shift for x in range(len(labels))],
+                widths=0.8 * width,
+                label=key,
+                patch_artist=True,
+                boxprops={"facecolor": f"{COLOURS[index]}66", "hatch": "///" * index},
+                medianprops={"color": "black", "linewidth": 1.5},
+                flierprops={"marker": ".", "markersize": 3, "markeredgecolor": GREY},
+            )
+        axes.set_xticks(range(len(labels)), labels)
+        axes.set_ylabel(axis)
+        axes.grid(axis="y")
+
+    return plot(name, caption, draw)

@@ -1,0 +1,58 @@
+import json
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+import ellipsis_bench as eb
+from ellipsis_bench.cli import app
+from ellipsis_bench.results.finding import find_results
+from ellipsis_bench.results.store import result_path, save_result
+
+
+def test_differences_are_paired_and_corrected(rival, whole):
+    comparison = eb.compare(rival("<a>", 100), rival("b", 88), top=20)
+    first, *others = comparison.differences
+    assert (first["metric"], first["a"], first["b"]) == ("typicality", 100 / 160, 88 / 160)
+    assert 0.03 < first["low"] < first["difference"] < first["high"] < 0.13
+    assert first["p"] < first["p_holm"] <= 4 * first["p"] < 0.01
+    assert {row["metric"] for row in (first, *others)} == set(whole.metrics)
+    assert all(row["p_holm"] == 1 for row in others if row["metric"].startswith("verb"))
+    listed = {int(row["item"]): row["text"] for row in comparison.disagreements}
+    typical = (item for item in whole.items if item["condition"] == "T-T")
+    assert listed == {i["group"]: i["sentence"] for i in typical if 88 < i["group"] <= 100}
+    assert "&lt;a&gt;" in comparison._repr_html_()
+
+
+def test_a_model_does_not_differ_from_itself(probed, tmp_path):
+    comparison = eb.compare(probed, probed, data_dir=tmp_path)
+    assert {(row["difference"], row["p_holm"]) for row in comparison.differences} == {(0, 1)}
+    assert comparison.disagreements == []
+
+
+def test_the_command_matches_limits_and_says_what_does_not_compare(saved, tmp_path):
+    arguments = ["compare", "causal", "masked", "--results-dir", str(saved), "-o", str(tmp_path)]
+    found = json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)
+    notes = " ".join(found["notes"])
+    assert "quintuplets was run with --limit 6" in notes
+    assert "B by pseudo-likelihood and fill-mask" in notes
+    assert "not measured on the same items are filler_typicality" in notes
+    assert "filler_typicality" not in [row["metric"] for row in found["differences"]]
+    assert r"\begin{tabular}" in (tmp_path / "tables" / "differences.tex").read_text()
+    assert "disagree most on quintuplets" in CliRunner().invoke(app, arguments).stdout
+
+
+def test_runs_on_other_items_are_refused_with_the_cause(whole, saved):
+    with pytest.raises(eb.BenchError, match=r"differ in limit \(none, 6\)"):
+        eb.compare(whole, find_results(saved / "masked"))
+
+
+def test_a_name_with_several_revisions_must_say_which(whole, tmp_path):
+    (tmp_path / "m").mkdir()
+    for revision, ref in (("aaaaaaaa", "step1"), ("bbbbbbbb", None)):
+        path = result_path(tmp_path, "m", revision, whole.task, whole.signature)
+        save_result(replace(whole, model="m", revision=revision, ref=ref), path, overwrite=False)
+    with pytest.raises(eb.BenchError, match="m@step1"):
+        eb.compare("m", whole, results_dir=tmp_path)
+    comparison = eb.compare("m@step1", "m@bbbbbbb", results_dir=tmp_path)
+    assert (comparison.a, comparison.b) == ("m@step1", "m")

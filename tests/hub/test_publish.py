@@ -55,6 +55,18 @@ def test_each_repository_gets_one_tagged_commit_and_a_rerun_changes_nothing(publ
     assert hub.repositories == before
 
 
+def test_the_leaderboard_shows_own_results_only_if_asked_and_can_grow(publish, hub, saved):
+    for arguments in ((), (), ("--results", saved / "causal")):
+        assert publish("--only", "leaderboard", *arguments).returncode == 0
+    space = hub.repositories["spaces/lab/leaderboard"]
+    assert [b'data-name="causal"' in files["index.html"] for files in space.commits] == [
+        False,
+        True,
+    ]
+    assert b"sdk: static" in space.commits[0]["README.md"]
+    assert space.tags == {}
+
+
 def test_ellie_is_private_unless_the_user_says_otherwise(publish, hub, data_dir):
     assert publish("--data-dir", data_dir).returncode == 0
     assert [name for name, r in hub.repositories.items() if r.private] == ["datasets/lab/ellie"]

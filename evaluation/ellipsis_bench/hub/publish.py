@@ -1,9 +1,9 @@
-"""Upload the datasets and metrics to the Hub: one commit and one tag for each repository."""
+"""Upload the datasets, metrics and leaderboard to the Hub: one commit for each repository."""
 
 import hashlib
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,14 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, HfApi, errors, get_token
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.hub.export import MANIFEST, export, write_manifest
-from ellipsis_bench.hub.repositories import DATASETS, write_metric
+from ellipsis_bench.folders import MANIFEST, write_manifest
+from ellipsis_bench.hub.export import export
+from ellipsis_bench.hub.repositories import DATASETS, write_leaderboard, write_metric
 from ellipsis_bench.version import TAG
 from ellipsis_metrics.loading import MODULES
+
+LEADERBOARD = "leaderboard"
+NAMES = (*DATASETS, *MODULES, LEADERBOARD)
 
 
 @dataclass(frozen=True)
@@ -23,9 +27,11 @@ class Upload:
     repo_type: str
     folder: Path
     private: bool
+    tag: str | None = TAG  # a leaderboard has none, as it grows between versions
 
     def __str__(self) -> str:
-        return f"{self.repo_type} {self.repo_id} ({'private' if self.private else 'public'}, {TAG})"
+        access = "private" if self.private else "public"
+        return f"{self.repo_type} {self.repo_id} ({', '.join(filter(None, (access, self.tag)))})"
 
     @property
     def where(self) -> dict[str, Any]:
@@ -41,20 +47,24 @@ def publish(
     names: Iterable[str] | None = None,
     *,
     data_dir: Path | None = None,
+    results: Sequence[str] = (),
     private: bool = False,
     public_ellie: bool = False,
     dry_run: bool = False,
 ) -> Iterator[str]:
-    """Yields a line for each repository. A dry run contacts no Hub."""
+    """Yields a line for each repository. A dry run contacts no Hub.
+
+    The leaderboard has the results that we ship, and a user's own only if `results` names them.
+    """
     if not re.fullmatch(r"\w[\w.-]*", owner):
         raise BenchError(
             f"{owner!r} is not a name on the Hub. Give the user or organisation alone."
         )
     wanted = None if names is None else list(names)
-    if unknown := [name for name in wanted or () if name not in (*DATASETS, *MODULES)]:
-        raise BenchError(
-            f"There is no {unknown[0]!r}. There are {', '.join([*DATASETS, *MODULES])}."
-        )
+    if unknown := [name for name in wanted or () if name not in NAMES]:
+        raise BenchError(f"There is no {unknown[0]!r}. There are {', '.join(NAMES)}.")
+    if results and LEADERBOARD not in (wanted or NAMES):
+        raise BenchError(f"Only the {LEADERBOARD} takes results. Add it to --only.")
     if not (dry_run or get_token()):
         raise BenchError("There is no Hub token. Run `hf auth login`, or set HF_TOKEN.")
     with tempfile.TemporaryDirectory() as scratch:
@@ -73,6 +83,9 @@ def publish(
                 write_metric(folder := Path(scratch, name), name)
                 write_manifest(folder)
                 uploads.append(Upload(f"{owner}/{name}", "space", folder, private))
+        if wanted is None or LEADERBOARD in wanted:
+            write_leaderboard(folder := Path(scratch, LEADERBOARD), results)
+            uploads.append(Upload(f"{owner}/{LEADERBOARD}", "space", folder, private, tag=None))
         if dry_run:
             yield from (
                 f"Would publish {upload}: {', '.join(upload.files())}" for upload in uploads
@@ -100,7 +113,7 @@ def _upload_all(uploads: list[Upload]) -> Iterator[str]:
 
 
 def _is_published(api: HfApi, upload: Upload) -> bool:
-    """Whether the tag exists with these very files."""
+    """Whether these very files are there, under the tag if they get one."""
     try:
         info = api.repo_info(**upload.where)
     except errors.RepositoryNotFoundError:
@@ -110,17 +123,23 @@ def _is_published(api: HfApi, upload: Upload) -> bool:
             f"{upload.repo_id} already exists and is public, but was to be private. Make it "
             "private on the Hub or, for ELLie with its authors' leave, pass --public-ellie."
         )
+    if not upload.tag:
+        return _holds(api, upload)
     if TAG not in [tag.name for tag in api.list_repo_refs(**upload.where).tags]:
         return False
-    manifest = (upload.folder / MANIFEST).read_bytes()
-    blob_id = hashlib.sha1(b"blob %d\0%b" % (len(manifest), manifest)).hexdigest()  # as git does
-    tagged = api.list_repo_tree(**upload.where, revision=TAG)
-    if not any(getattr(file, "blob_id", None) == blob_id for file in tagged):
+    if not _holds(api, upload):
         raise BenchError(
             f"{upload.repo_id} already has the tag {TAG}, on other files. A tag is never moved, "
             "since people cite it: publish a new version."
         )
     return True
+
+
+def _holds(api: HfApi, upload: Upload) -> bool:
+    manifest = (upload.folder / MANIFEST).read_bytes()
+    blob_id = hashlib.sha1(b"blob %d\0%b" % (len(manifest), manifest)).hexdigest()  # as git does
+    files = api.list_repo_tree(**upload.where, revision=upload.tag)
+    return any(getattr(file, "blob_id", None) == blob_id for file in files)
 
 
 def _upload(api: HfApi, upload: Upload) -> None:
@@ -130,4 +149,5 @@ def _upload(api: HfApi, upload: Upload) -> None:
     commit = api.create_commit(
         **upload.where, operations=additions, commit_message=f"ellipsis-bench {TAG}"
     )
-    api.create_tag(**upload.where, tag=TAG, revision=commit.oid)
+    if upload.tag:
+        api.create_tag(**upload.where, tag=TAG, revision=commit.oid)

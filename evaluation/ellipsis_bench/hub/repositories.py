@@ -1,6 +1,5 @@
 """Write one Hub-format repository into an empty folder."""
 
-import hashlib
 import html
 import shutil
 from collections.abc import Sequence
@@ -15,7 +14,8 @@ from dutch_ellipsis_cfg.builder import DutchBuilder
 from dutch_ellipsis_cfg.credit import PRESET_DEPTHS
 from ellie_dataset.builder import EnglishBuilder
 from ellie_dataset.catalogue import CATALOGUE
-from ellipsis_bench.hub.cards import Config, dataset_card
+from ellipsis_bench.folders import sha256, stage
+from ellipsis_bench.hub.cards import TEMPLATES, Config, dataset_card
 
 DUTCH = "dutch_ellipsis_cfg"
 DATASETS = (*dict.fromkeys(entry.dataset for entry in CATALOGUE.values()), DUTCH)
@@ -58,6 +58,10 @@ def write_metric(folder: Path, name: str) -> None:
     (folder / "index.html").write_bytes(page.encode())
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def write_leaderboard(folder: Path, results: Sequence[str]) -> None:
+    """A static Space. The page holds its own figures."""
+    from ellipsis_bench.reports.leaderboard import leaderboard_files  # matplotlib takes a second
+
+    built = leaderboard_files(results)
+    card = TEMPLATES.get_template("leaderboard.md").render().encode()
+    stage(folder, {"README.md": card} | {n: built[n] for n in ("index.html", "scores.csv")})

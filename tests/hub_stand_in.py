@@ -51,7 +51,9 @@ class Hub(ThreadingHTTPServer):
     def _tree(self, name, repository, revision, body):
         return [
             {"type": "file", "path": path, "size": len(content), "oid": _blob_id(content)}
-            for path, content in repository.commits[repository.tags.get(revision, -1)].items()
+            for path, content in (repository.commits or [{}])[
+                repository.tags.get(revision, -1)
+            ].items()
         ]
 
     def _preupload(self, name, repository, revision, body):

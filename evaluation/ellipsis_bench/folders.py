@@ -15,14 +15,19 @@ Folder = str | os.PathLike[str]
 MANIFEST = "ellipsis-bench.json"  # the hash of every other file that we wrote in a folder
 
 
-def write_folder(folder: Folder, files: Mapping[str, bytes]) -> Path:
-    """Also removes what we wrote there before and would no longer write."""
-    target = Path(folder).expanduser()
+def write_folder(folder: Folder, files: Mapping[str, bytes], command: str) -> Path:
+    """Also removes what the command wrote there before and would no longer write."""
+    target, name = Path(folder).expanduser(), manifest_name(command)
     with staging(target) as scratch:
-        stage(scratch, files)
-        check_replaceable(target, scratch)
-        move_in(target, scratch)
+        stage(scratch, files, name)
+        check_replaceable(target, scratch, name)
+        move_in(target, scratch, name)
     return target
+
+
+def manifest_name(command: str) -> str:
+    """Each command has its own, so that several can write to one folder."""
+    return f".ellipsis-bench-{command}.json"
 
 
 @contextmanager
@@ -36,43 +41,45 @@ def staging(target: Path) -> Iterator[Path]:
         raise BenchError(f"Cannot write to {target}: {error}. Name another folder.") from error
 
 
-def stage(folder: Path, files: Mapping[str, bytes]) -> None:
+def stage(folder: Path, files: Mapping[str, bytes], listing: str = MANIFEST) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    write_manifest(folder)
+    write_manifest(folder, listing)
 
 
-def write_manifest(folder: Path) -> None:
+def write_manifest(folder: Path, listing: str = MANIFEST) -> None:
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     hashes = {path.relative_to(folder).as_posix(): sha256(path) for path in paths}
-    (folder / MANIFEST).write_bytes(json.dumps(hashes, indent=1).encode() + b"\n")
+    (folder / listing).write_bytes(json.dumps(hashes, indent=1).encode() + b"\n")
 
 
-def manifest(folder: Path) -> dict[str, str]:
+def manifest(folder: Path, listing: str = MANIFEST) -> dict[str, str]:
     try:
-        hashes = dict(json.loads((folder / MANIFEST).read_bytes()))
+        hashes = dict(json.loads((folder / listing).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
     inside = folder.resolve()
     return {n: h for n, h in hashes.items() if (folder / n).resolve().is_relative_to(inside)}
 
 
-def check_replaceable(old: Path, new: Path) -> None:
+def check_replaceable(old: Path, new: Path, listing: str = MANIFEST) -> None:
     """Each file that would be replaced or removed must be as we wrote it, or as we would."""
-    before, after = manifest(old), manifest(new)
+    before, after = manifest(old, listing), manifest(new, listing)
     for name in before | after:
         path = old / name
         if path.exists() and sha256(path) not in (before.get(name), after.get(name)):
-            raise BenchError(f"{path} is not as we wrote it. Move it, or name another folder.")
+            raise BenchError(
+                f"{path} is not as this command left it. Move it, or name another folder."
+            )
 
 
-def move_in(old: Path, new: Path) -> None:
-    before, after = manifest(old), manifest(new)
+def move_in(old: Path, new: Path, listing: str = MANIFEST) -> None:
+    before, after = manifest(old, listing), manifest(new, listing)
     for name in before.keys() - after.keys():
         (old / name).unlink(missing_ok=True)
     # A card comes after its data, since it is the cache key under which the data is stored.
-    for name in [*sorted(after, key=lambda name: name == "README.md"), MANIFEST]:
+    for name in [*sorted(after, key=lambda name: name == "README.md"), listing]:
         (old / name).parent.mkdir(parents=True, exist_ok=True)
         (new / name).replace(old / name)
 

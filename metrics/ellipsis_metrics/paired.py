@@ -20,7 +20,8 @@ def difference(first: Sample, second: Sample, seed: int = 0) -> tuple[Estimate, 
 def ranks(samples: Sequence[Sample], seed: int = 0) -> list[int]:
     """One more than the number of samples that are significantly higher.
 
-    Each sample's tests against the others are corrected together, by Holm's method.
+    Each sample's tests against the others are corrected together, by Holm's method. Where that
+    would rank a sample behind a lower one, which a noisier test can bring about, they share a rank.
     """
     values = np.array([sample.value for sample in samples])
     found = []
@@ -28,7 +29,7 @@ def ranks(samples: Sequence[Sample], seed: int = 0) -> list[int]:
         others = np.arange(len(samples)) != index
         significant = np.array(holm(row[others].tolist())) < ALPHA
         found.append(1 + int((significant & (values[others] > values[index])).sum()))
-    return found
+    return [int(np.array(found)[values <= value].min()) for value in values]
 
 
 def _p_values(samples: Sequence[Sample], resamples: np.ndarray) -> np.ndarray:

@@ -58,7 +58,7 @@ def test_each_repository_gets_one_tagged_commit_and_a_rerun_changes_nothing(publ
 def test_the_leaderboard_shows_own_results_only_if_asked_and_can_grow(publish, hub, saved):
     for arguments in ((), (), ("--results", saved / "causal")):
         assert publish("--only", "leaderboard", *arguments).returncode == 0
-    space = hub.repositories["spaces/lab/leaderboard"]
+    space = hub.repositories["spaces/lab/ellipsis-bench-leaderboard"]
     assert [b'data-name="causal"' in files["index.html"] for files in space.commits] == [
         False,
         True,
@@ -85,11 +85,14 @@ def test_with_no_token_only_a_dry_run_works(publish, hub):
     assert hub.repositories == {}
 
 
-def test_a_tag_on_other_files_stops_everything_before_any_upload(publish, hub):
-    hub.repositories[METRIC] = Repository(False, [{"ellipsis-bench.json": b"{}"}], {TAG: 0})
+@pytest.mark.parametrize(
+    ("file", "cause"), [("ellipsis-bench.json", "never moved"), ("app.py", "not ours")]
+)
+def test_other_files_stop_everything_before_any_upload(publish, hub, file, cause):
+    hub.repositories[METRIC] = Repository(False, [{file: b"{}"}], {TAG: 0})
     before, outcome = copy.deepcopy(hub.repositories), publish(*SOME)
     assert outcome.returncode == 1
-    assert "never moved" in outcome.stderr
+    assert cause in outcome.stderr
     assert hub.repositories == before
 
 

@@ -59,3 +59,11 @@ def test_an_interval_depends_on_neither_the_block_size_nor_its_neighbours(monkey
     alone = estimates({"first": first})["first"]
     monkeypatch.setattr(resampling, "BLOCK", 200)
     assert estimates({"second": second, "first": first})["first"] == alone
+
+
+def test_a_higher_score_never_has_a_worse_rank():
+    best = np.arange(100) % 4 > 0
+    near, unlike = best & (np.arange(100) > 11), np.arange(100) <= 64
+    assert sample(best).value > sample(near).value > sample(unlike).value
+    assert ranks([sample(best), sample(near)]) == [1, 2]
+    assert ranks([sample(best), sample(near), sample(unlike)]) == [1, 1, 1]

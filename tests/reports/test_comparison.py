@@ -6,7 +6,8 @@ from typer.testing import CliRunner
 
 import ellipsis_bench as eb
 from ellipsis_bench.cli import app
-from ellipsis_bench.results.finding import find_results
+from ellipsis_bench.reports.entries import NO_TEXT
+from ellipsis_bench.results.finding import bundled_folder, find_results
 from ellipsis_bench.results.store import result_path, save_result
 
 
@@ -56,3 +57,21 @@ def test_a_name_with_several_revisions_must_say_which(whole, tmp_path):
         eb.compare("m", whole, results_dir=tmp_path)
     comparison = eb.compare("m@step1", "m@bbbbbbb", results_dir=tmp_path)
     assert (comparison.a, comparison.b) == ("m@step1", "m")
+
+
+def test_a_trial_run_does_not_hide_the_results_that_we_ship(tmp_path):
+    [ours] = find_results(next(bundled_folder().glob("*distilgpt2/crossed*.json")))
+    trial = replace(ours, limit=1, signature=ours.signature.replace("none", "1"))
+    path = result_path(tmp_path, trial.model, trial.revision, trial.task, trial.signature)
+    path.parent.mkdir()
+    save_result(replace(trial, items=ours.items[:4]), path, overwrite=False)
+    comparison = eb.compare(f"{ours.model}@main", ours, results_dir=tmp_path)
+    assert comparison.differences[0]["n"] == 512
+
+
+def test_items_whose_data_is_gone_are_listed_by_number():
+    a, b = (
+        replace(result, signature=result.signature.replace("data:", "data:0"))
+        for result in find_results(sorted(bundled_folder().glob("*gpt2/crossed*.json")))
+    )
+    assert {row["text"] for row in eb.compare(a, b).disagreements} == {NO_TEXT}

@@ -42,7 +42,7 @@ def test_only_results_of_one_version_and_protocol_are_ranked_together(rival, who
         [["standard", "half", "chat"], ["seeded"]],
         [["masked"]],
     ]
-    assert boards[0].contests[1].title.endswith("seed 1)")
+    assert boards[0].contests[1].title == "quintuplets-seed-1"
     for reason, cause in zip(left_out, ("version 2", "--limit 9", "lacks or adds"), strict=True):
         assert cause in reason
 
@@ -53,7 +53,8 @@ def test_a_damaged_file_is_named_without_its_path_and_the_rest_is_ranked(whole, 
         path.parent.mkdir(parents=True)
         save_result(replace(whole, model=name), path, overwrite=False)
     path.with_suffix(".jsonl").unlink()
-    (tmp_path / "results" / "config.json").write_text("{}")
+    for name in ("config.json", "config.jsonl"):
+        (tmp_path / "results" / name).write_text("{}")
     page = eb.leaderboard(tmp_path / "results", tmp_path / "site", bundled=False).read_text()
     assert f"damaged/{path.name} cannot be read" in page
     assert 'data-name="sound"' in page
@@ -79,7 +80,7 @@ def test_checkpoints_get_steps_and_a_curve(rival, tmp_path):
 
 def test_a_file_of_the_users_is_never_overwritten(whole, tmp_path):
     (tmp_path / "index.html").write_text("mine")
-    with pytest.raises(eb.BenchError, match=r"index\.html is not as we wrote it"):
+    with pytest.raises(eb.BenchError, match=r"index\.html is not as this command left it"):
         eb.leaderboard(whole, tmp_path, bundled=False)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 

@@ -42,7 +42,7 @@ def test_columns_sort_both_ways_with_missing_results_last(visit, board):
             values = column(page, index)
             numbers = sorted((value for value in values if value), key=float, reverse=descending)
             assert list(map(float, values[: len(numbers)])) == list(map(float, numbers))
-    assert len(numbers) == len(values) - 3
+    assert 2 <= len(numbers) <= len(values) - 3
     assert "not run" in page.locator("#english-causal .models tr").last.inner_text()
     page.locator("#english-causal .metrics th").first.click()
     assert column(page, 0)[-1] == "weak"

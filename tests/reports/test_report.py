@@ -29,10 +29,24 @@ def test_a_report_has_each_figure_and_its_numbers(saved, whole, tmp_path):
 
 def test_a_second_report_replaces_the_first_and_keeps_the_users_files(saved, tmp_path):
     (tmp_path / "paper.tex").write_text("mine")
+    compared = eb.compare(saved / "masked", saved / "masked", top=0).save(tmp_path)
     for task in ("crossed", "dutch-pairs"):
         eb.report(next(saved.glob(f"masked/{task}*.json")), tmp_path)
     assert {path.stem for path in (tmp_path / "figures").iterdir()} == {"dutch-pairs-accuracy"}
     assert (tmp_path / "paper.tex").read_text() == "mine"
+    assert "--limit 6" in (compared / "differences.tex").read_text()
+    assert "dutch-pairs (limit 6)" in (tmp_path / "tables" / "summary.tex").read_text()
+    with pytest.raises(eb.BenchError, match="report of one model, but there are results for caus"):
+        eb.report(saved, tmp_path)
+
+
+def test_unlabelled_pairs_do_not_pass_for_the_whole(causal_folder, tmp_path):
+    a, b = "Ann fed the cat.", "Ann fed the hat."
+    rows = [{"good": a, "bad": b, "construction": "x"}, {"good": b, "bad": a, "construction": ""}]
+    eb.report(eb.evaluate(causal_folder, items=rows, output_dir=None), tmp_path)
+    with (tmp_path / "tables" / "items-accuracy.csv").open() as file:
+        found = {row["part"]: float(row["accuracy"]) for row in csv.DictReader(file)}
+    assert (found["(overall)"], found["x"] + found["unlabelled"]) == (0.5, 1)
 
 
 def test_each_model_gets_its_own_folder(saved, tmp_path):

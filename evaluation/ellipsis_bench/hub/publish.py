@@ -19,6 +19,7 @@ from ellipsis_metrics.loading import MODULES
 
 LEADERBOARD = "leaderboard"
 NAMES = (*DATASETS, *MODULES, LEADERBOARD)
+NEW_REPOSITORY = {".gitattributes", "README.md", "index.html", "style.css"}  # from the Hub
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def publish(
                 uploads.append(Upload(f"{owner}/{name}", "space", folder, private))
         if wanted is None or LEADERBOARD in wanted:
             write_leaderboard(folder := Path(scratch, LEADERBOARD), results)
-            uploads.append(Upload(f"{owner}/{LEADERBOARD}", "space", folder, private, tag=None))
+            uploads.append(
+                Upload(f"{owner}/ellipsis-bench-{LEADERBOARD}", "space", folder, private, tag=None)
+            )
         if dry_run:
             yield from (
                 f"Would publish {upload}: {', '.join(upload.files())}" for upload in uploads
@@ -122,6 +125,12 @@ def _is_published(api: HfApi, upload: Upload) -> bool:
         raise BenchError(
             f"{upload.repo_id} already exists and is public, but was to be private. Make it "
             "private on the Hub or, for ELLie with its authors' leave, pass --public-ellie."
+        )
+    paths = {file.path for file in api.list_repo_tree(**upload.where)}
+    if MANIFEST not in paths and paths - NEW_REPOSITORY:
+        raise BenchError(
+            f"{upload.repo_id} already exists, with files that are not ours. Rename it on the Hub, "
+            "or leave it out with --only."
         )
     if not upload.tag:
         return _holds(api, upload)

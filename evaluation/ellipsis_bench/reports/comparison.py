@@ -12,7 +12,7 @@ from ellipsis_bench.reports.entries import entries
 from ellipsis_bench.reports.pages import KINDS, page
 from ellipsis_bench.reports.sentences import with_text
 from ellipsis_bench.reports.tables import PValue, Table
-from ellipsis_bench.results import finding
+from ellipsis_bench.results import choosing, finding
 from ellipsis_bench.results.result import Result
 from ellipsis_bench.tasks import task_of, task_order
 from ellipsis_bench.tasks.grouping import split
@@ -37,7 +37,7 @@ class Comparison:
     notes: list[str]
 
     def tables(self) -> list[Table]:
-        caption = f"A is {self.a}, and B is {self.b}."
+        caption = " ".join([f"A is {self.a}, and B is {self.b}.", *self.notes])
         differences: list[Any] = [
             (
                 *(row[key] for key in ("task", "metric", "a", "b")),
@@ -57,7 +57,8 @@ class Comparison:
     def save(self, folder: Folder) -> Path:
         """Write the tables as Markdown, CSV and LaTeX."""
         files = {name: text for table in self.tables() for name, text in table.files().items()}
-        return write_folder(folder, files) / "tables"
+        files["tables/notes.txt"] = f"{self.tables()[0].caption}\n".encode()
+        return write_folder(folder, files, "compare") / "tables"
 
     def _repr_html_(self) -> str:
         return page("comparison.html", comparison=self).decode()
@@ -88,21 +89,13 @@ def compare(
             notes.append(f"{name}: not measured on the same items are {', '.join(unpaired)}.")
         rows = _disagreements(pair, top, Path(data_dir) if data_dir else None)
         disagreements += [{"task": name} | row for row in rows]
-    names = finding.distinct_labels([first[0], second[0]])
+    names = choosing.distinct_labels([first[0], second[0]])
     return Comparison(names[0], names[1], differences, disagreements, notes)
 
 
 def _one_model(side: finding.Sources, folder: Path) -> list[Result]:
     results = finding.find_results(side, [folder, finding.bundled_folder()])
-    if len(models := split(results, finding.identity)) != 1:
-        found = [
-            f"{r.model}@{r.ref or r.short_revision} ({dtype})"
-            for (*_, dtype), (r, *_) in models.items()
-        ]
-        raise BenchError(
-            f"Each side must be one model, but one has {', '.join(found[:10]) or 'none'}. "
-            "Name one as MODEL@REVISION, or name a result's .json file."
-        )
+    choosing.check_one_model(results, "Each side must be one model")
     return results
 
 
@@ -112,16 +105,14 @@ def _matched(first: Sequence[Result], second: Sequence[Result]) -> dict[str, tup
     def items(result: Result) -> tuple[str, ...]:
         return tuple(result.settings[name] for name in SAME_ITEMS)
 
-    theirs, fullest = {items(result): result for result in second}, {}
-    for result in sorted(first, key=lambda result: len(result.items)):
-        if items(result) in theirs:
-            fullest[items(result)[:-1]] = result, theirs[items(result)]
-    ordered = sorted(fullest.values(), key=lambda pair: task_order(pair[0]))
-    return {
-        task if len(pairs) == 1 else f"{task} ({pair[0].variant})": pair
-        for task, pairs in split(ordered, lambda pair: pair[0].task).items()
-        for pair in pairs
-    }
+    common = set(map(items, first)) & set(map(items, second))
+    ours, theirs = (
+        {items(r): r for r in choosing.fullest(r for r in side if items(r) in common)}
+        for side in (first, second)
+    )
+    ordered = sorted(ours.values(), key=task_order)
+    named = zip(choosing.distinct_titles(ordered), ordered, strict=True)
+    return {name: (result, theirs[items(result)]) for name, result in named}
 
 
 def _notes(

@@ -7,10 +7,11 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from ellie_dataset.spans import differing_spans
-from ellipsis_bench.models.types import Span, word_surprisals
+from ellipsis_bench.models.types import word_surprisals
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.crossed import outcomes
 from ellipsis_bench.tasks.grouping import split
+from ellipsis_bench.tasks.own_items import UNLABELLED
 from ellipsis_bench.tasks.probe_analysis import best_layer
 from ellipsis_bench.tasks.task import Design
 from ellipsis_metrics.links import Counts, pooled
@@ -109,9 +110,9 @@ def _crossed(records: Sequence[Record]) -> Iterator[Entry]:
         }
         lines = []
         for row in rows:
-            good, bad = (row[name][slice(*row[f"{name}_span"])] for name in ("good", "bad"))
-            note = f"“{good}” over “{bad}”; with the verb spelled out {row['overt_margin']:+.2f}"
-            pieces = _marked(row["good"], row["good_span"])
+            pieces, bad = _contrasted(row)
+            spelled_out = f"with the verb spelled out {row['overt_margin']:+.2f}"
+            note = f"“{pieces[1].text}” over “{bad[1].text}”; {spelled_out}"
             lines.append(
                 Line(row["position"], pieces, f"{row['margin']:+.2f}", note, row["margin"] <= 0)
             )
@@ -121,11 +122,9 @@ def _crossed(records: Sequence[Record]) -> Iterator[Entry]:
 
 def _pairs(records: Sequence[Record]) -> Iterator[Entry]:
     for row in records:
-        texts = [row.get(name, NO_TEXT) for name in ("good", "bad")]
-        spans = differing_spans(*texts) or [(0, 0), (0, 0)]
         lines = [
-            Line(name, _marked(text, span), f"{row[f'{name}_score']:.2f}")
-            for name, text, span in zip(("good", "bad"), texts, spans, strict=True)
+            Line(name, pieces, f"{row[f'{name}_score']:.2f}")
+            for name, pieces in zip(("good", "bad"), _contrasted(row), strict=True)
         ]
         won = win(row["good_score"], row["bad_score"])
         errors = {"ranking": "the good sentence does not win"} if won < 1 else {}
@@ -138,9 +137,10 @@ def _probe(records: Sequence[Record]) -> Iterator[Entry]:
     layer = str(best_layer(records))
     for row in records:
         hits, predicted, elided = row["probe"][layer][0]
+        missed_elided = row["gold_elided"] - elided
         counts = {
-            "missed link": row["gold"] - hits,
-            "missed elided link": row["gold_elided"] - elided,
+            "missed overt link": row["gold"] - hits - missed_elided,
+            "missed elided link": missed_elided,
             "wrong link": predicted - hits,
         }
         errors = {kind: f"{n} {kind}{'s' * (n > 1)}" for kind, n in counts.items() if n}
@@ -152,12 +152,16 @@ def _probe(records: Sequence[Record]) -> Iterator[Entry]:
 
 
 def _labels(row: Record) -> list[str]:
-    return [row[label] for label in LABELS if row.get(label, "all") != "all"]
+    return [row[label] for label in LABELS if row.get(label, UNLABELLED) != UNLABELLED]
 
 
-def _marked(text: str, span: Span) -> list[Piece]:
-    start, end = span
-    return [Piece(text[:start]), Piece(text[start:end], marked=True), Piece(text[end:])]
+def _contrasted(row: Record) -> list[list[Piece]]:
+    """The good and the bad sentence, each in three pieces around the words that differ."""
+    texts = [row.get(name, NO_TEXT) for name in ("good", "bad")]
+    return [
+        [Piece(text[:start]), Piece(text[start:end], marked=True), Piece(text[end:])]
+        for text, (start, end) in zip(texts, differing_spans(*texts) or [(0, 0)] * 2, strict=True)
+    ]
 
 
 DESIGNS: dict[Design, Callable[[Sequence[Record]], Iterator[Entry]]] = {

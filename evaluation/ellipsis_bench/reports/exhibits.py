@@ -94,8 +94,9 @@ def _differences(result: Result, name: str, measure: str) -> Exhibit:
     rows = {pair: {"difference": estimate} for pair, estimate in found.items()}
     p_values = (tests["signed_rank"][f"{p.better} vs {p.worse}"]["p_holm"] for p in PAIRS)
     cells = [(*row, PValue(p)) for row, p in zip(found.items(), p_values, strict=True)]
+    axis = f"difference in {measure}" + " per token" * (",mean," in result.signature)
     return Exhibit(
-        plots.forest(name, caption, rows, f"difference in {measure}", chance=0, share=False),
+        plots.forest(name, caption, rows, axis, chance=0, share=False),
         Table(name, caption, ("pair", "difference", "signed-rank p (Holm)"), cells),
     )
 
@@ -112,7 +113,9 @@ def _crossed(result: Result, prefix: str) -> Iterator[Exhibit]:
 
 def _pairs(result: Result, prefix: str) -> Iterator[Exhibit]:
     rows = {
-        name.removeprefix("accuracy").strip("_") or "all": {"accuracy": estimate}
+        "(overall)" if name == "accuracy" else name.removeprefix("accuracy_"): {
+            "accuracy": estimate
+        }
         for name, estimate in result.metrics.items()
         if name.startswith("accuracy")
     }

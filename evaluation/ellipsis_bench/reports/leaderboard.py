@@ -27,7 +27,7 @@ def leaderboard(
     """Write the page and give its path. By default the results are any in the folder `results`."""
     own = result_files(RESULTS) if results is None else results
     files = leaderboard_files(own, bundled)
-    return write_folder(output_dir or REPORTS / "leaderboard", files) / "index.html"
+    return write_folder(output_dir or REPORTS / "leaderboard", files, "leaderboard") / "index.html"
 
 
 def leaderboard_files(own: Sources, bundled: bool = True) -> dict[str, bytes]:

@@ -1,13 +1,12 @@
 """One model's report: a page with an item browser, and its figures, tables and citation."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ellipsis_bench.citation import bibtex_for, methods_sentence
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.folders import Folder, write_folder
+from ellipsis_bench.folders import Folder, manifest_name, write_folder
 from ellipsis_bench.naming import REPORTS, RESULTS
 from ellipsis_bench.reports.entries import Entry, entries
 from ellipsis_bench.reports.exhibits import Exhibit, exhibits
@@ -15,9 +14,10 @@ from ellipsis_bench.reports.pages import page
 from ellipsis_bench.reports.sentences import with_text
 from ellipsis_bench.reports.tables import Table
 from ellipsis_bench.reports.terminal import warnings_of
-from ellipsis_bench.results.finding import Sources, distinct_labels, find_results, identity
+from ellipsis_bench.results import choosing
+from ellipsis_bench.results.finding import Sources, find_results
 from ellipsis_bench.results.result import Result
-from ellipsis_bench.results.store import file_name, result_path
+from ellipsis_bench.results.store import file_name
 from ellipsis_bench.tasks import task_of, task_order
 from ellipsis_bench.tasks.grouping import split
 
@@ -43,32 +43,29 @@ def report(
 
     One model's goes in `output_dir`. Several get a folder each there, by default under `reports`.
     """
-    models = list(split(find_results(results, [Path(results_dir)]), identity).values())
+    found, folder = find_results(results, [Path(results_dir)]), Path(output_dir or REPORTS)
+    if (folder.expanduser() / manifest_name("report")).exists():
+        # Folders beside the old report would leave a paper with stale figures.
+        choosing.check_one_model(found, f"{folder} holds the report of one model")
+    models = list(split(found, choosing.identity).values())
     pages = []
-    for found, name in zip(models, distinct_labels([found[0] for found in models]), strict=True):
-        folder = Path(output_dir or REPORTS)
-        folder = folder if output_dir and len(models) == 1 else folder / file_name(name)
-        files = _files(_fullest(found), Path(data_dir) if data_dir else None)
-        pages.append(write_folder(folder, files) / "index.html")
+    for own, name in zip(models, choosing.distinct_labels([m[0] for m in models]), strict=True):
+        target = folder if output_dir and len(models) == 1 else folder / file_name(name)
+        shown = sorted(choosing.fullest(own), key=task_order)
+        files = _files(shown, Path(data_dir) if data_dir else None)
+        pages.append(write_folder(target, files, "report") / "index.html")
     return pages
 
 
-def _fullest(results: Sequence[Result]) -> list[Result]:
-    """Of results that differ only in --limit, the one with most items."""
-    alike = split(results, lambda result: tuple((result.settings | {"limit": ""}).values()))
-    kept = [max(each, key=lambda result: len(result.items)) for each in alike.values()]
-    return sorted(kept, key=task_order)
-
-
 def _files(results: Sequence[Result], data_dir: Path | None) -> dict[str, bytes]:
-    repeats = Counter(result.task for result in results)
-    sections = [_section(result, repeats[result.task] > 1, data_dir) for result in results]
+    named = zip(results, choosing.distinct_titles(results), strict=True)
+    sections = [_section(result, name, data_dir) for result, name in named]
     summary = Table(
         "summary",
         f"{results[0].label}: the headline metrics, with 95% intervals.",
         ("task", "metric", "score", "n"),
         [
-            (section.name, metric, estimate, estimate["n"])
+            (section.name + section.result.limit_note, metric, estimate, estimate["n"])
             for section in sections
             for metric, estimate in section.result.headline_metrics.items()
         ],
@@ -95,19 +92,17 @@ def _files(results: Sequence[Result], data_dir: Path | None) -> dict[str, bytes]
     }
 
 
-def _section(result: Result, repeated: bool, data_dir: Path | None) -> Section:
+def _section(result: Result, name: str, data_dir: Path | None) -> Section:
     task = task_of(result)
     if not result.details:
         raise BenchError(
             f"{result.path} is a submitted result, which keeps only what its metrics need. "
             f"For a report, evaluate the model: ellipsis-bench run {result.model}"
         )
-    saved_as = result_path(Path(), result.model, result.revision, result.task, result.signature)
-    name = saved_as.stem if repeated else result.task
     baselines = task.protocol.baselines(result.items)
     metrics = Table(
         f"{name}-metrics",
-        f"{result.label} on {result.task}, with 95% intervals.",
+        f"{result.label} on {name}{result.limit_note}, with 95% intervals.",
         ("metric", "score", "n", *(baseline.replace("_", " ") for baseline in baselines)),
         [
             (metric, estimate, estimate["n"], *(row.get(metric) for row in baselines.values()))

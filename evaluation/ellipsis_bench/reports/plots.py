@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
+from math import ceil
 from typing import Any
 
 import matplotlib.style
@@ -58,8 +59,11 @@ def plot(name: str, caption: str, draw: Callable[[Axes], None], height: float = 
         handles, labels = axes.get_legend_handles_labels()
         if len(labels) > 1:
             columns = max(1, min(3, 64 // (max(map(len, labels)) + 6)))
-            figure.legend(handles, labels, loc="outside upper center", ncols=columns)
-            figure.set_figheight(height + 0.17 * -(-len(labels) // columns))
+            rows = ceil(len(labels) / columns)
+            figure.legend(
+                handles, labels, loc="outside upper center", ncols=ceil(len(labels) / rows)
+            )
+            figure.set_figheight(height + 0.17 * rows)
         saved = {}
         for form, metadata in UNDATED.items():
             figure.savefig(file := io.BytesIO(), format=form, metadata=metadata)

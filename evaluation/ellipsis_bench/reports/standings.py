@@ -8,7 +8,8 @@ from typing import Any
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.reports.pages import KINDS
-from ellipsis_bench.results.finding import distinct_labels, identity, loaded
+from ellipsis_bench.results.choosing import Identity, distinct_labels, distinct_titles, identity
+from ellipsis_bench.results.finding import loaded
 from ellipsis_bench.results.result import Result
 from ellipsis_bench.tasks import TASKS, task_of, task_order
 from ellipsis_bench.tasks.grouping import split
@@ -16,11 +17,9 @@ from ellipsis_bench.tasks.task import Baselines
 from ellipsis_metrics import Sample
 from ellipsis_metrics.paired import ranks
 
-LANGUAGES = {"en": "English", "nl": "Dutch"}
+LANGUAGES = {"en": "English", "nl": "Dutch", "own": "Own items"}
 UNRANKED = {"ellipsis_cost"}  # a model that fails with and without the verb has no cost either
-STEP = re.compile(r"[-_/@]?(?:checkpoint|step)[-_]?(\d+).*", re.IGNORECASE)
-
-Identity = tuple[str, str, str]
+STEP = re.compile(r"(?:(?:^|[-_/@])checkpoint|(?:^|[-_@])step)[-_]?(\d+)(k(?![a-z]))?", re.I)
 
 
 @dataclass(frozen=True)
@@ -33,11 +32,12 @@ class Model:
     @property
     def step(self) -> int | None:
         """Of a training checkpoint, from a name such as checkpoint-500 or a branch step500."""
-        return int(match[1]) if (match := STEP.search(self.label)) else None
+        match = STEP.search(self.label)
+        return int(match[1]) * (1000 if match[2] else 1) if match else None
 
     @property
     def run(self) -> str:
-        return STEP.sub("", self.label)
+        return STEP.split(self.label)[0]
 
 
 @dataclass
@@ -118,12 +118,11 @@ def _shareable(source: Result | Path) -> str:
 
 def _enter(result: Result, contests: dict[tuple[Any, ...], Contest]) -> None:
     """A model's later result takes the place of an earlier one, unless that has more metrics."""
-    task, model, settings = task_of(result), identity(result), result.settings
+    task, model = task_of(result), identity(result)
     if result.limit:
         raise BenchError(f"{result.label} ran {result.task} with --limit {result.limit}.")
-    scoring = settings["scoring"].removesuffix(",chat")  # which only adds a metric
     kind = result.kind if task.needs_head else "probe"
-    key = (task.language, kind, result.task, settings["data"], scoring, result.seed)
+    key = (task.language if task.name in TASKS else "own", kind, result.protocol)
     samples = task.protocol.samples(result.items)
     if key not in contests:
         contests[key] = Contest(result.task, task.protocol.baselines(result.items))
@@ -137,10 +136,8 @@ def _enter(result: Result, contests: dict[tuple[Any, ...], Contest]) -> None:
 
 
 def _board(language: str, kind: str, contests: Sequence[Contest], ours: set[Identity]) -> Board:
-    for same_task in split(contests, lambda contest: contest.first.task).values():
-        for index, contest in enumerate(same_task):
-            if index or contest.first.seed or contest.first.task not in TASKS:
-                contest.title += f" ({contest.first.variant})"
+    for contest, title in zip(contests, distinct_titles([c.first for c in contests]), strict=True):
+        contest.title = title
     results = {model: r for contest in contests for model, r in contest.results.items()}
     labels = dict(zip(results, distinct_labels(list(results.values())), strict=True))
     lead = contests[0]
@@ -155,4 +152,6 @@ def _board(language: str, kind: str, contests: Sequence[Contest], ours: set[Iden
         models[model] = Model(labels[model], result.kind, result.parameters, model in ours)
     name = f"{LANGUAGES[language]}, {'probe' if kind == 'probe' else f'{kind} models'}"
     method = KINDS.get(kind, "a probe on hidden states, whatever the kind of model")
-    return Board(f"{LANGUAGES[language].lower()}-{kind}", name, method, list(contests), models)
+    return Board(
+        f"{LANGUAGES[language].split()[0].lower()}-{kind}", name, method, list(contests), models
+    )

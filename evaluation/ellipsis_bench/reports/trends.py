@@ -83,7 +83,7 @@ def _draw(
 ) -> None:
     found = [point.estimate for point in points]
     values, errors = [estimate["value"] for estimate in found], plots.error_bars(found)
-    line = "-" if len(points) > 1 else ""
+    line = "-" if len(set(xs)) == len(xs) > 1 else ""  # a step that repeats is of another run
     axes.errorbar(xs, values, yerr=errors, linestyle=line, label=plots.shortened(label), **style)
 
 

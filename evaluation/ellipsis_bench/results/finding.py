@@ -1,13 +1,13 @@
 """Find saved results by path or by model name, among a user's own and those that we ship."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.naming import RESULTS, folder_name
+from ellipsis_bench.results.choosing import identity
 from ellipsis_bench.results.result import Result
 from ellipsis_bench.results.store import file_name, load_result, result_files
 
@@ -26,7 +26,7 @@ def listed(sources: Sources) -> list[Source]:
 def located(sources: Sources, folders: Iterable[Path] = (RESULTS,)) -> Iterator[Result | Path]:
     """Files stay unread where they can, so that a caller need not hold them all at once.
 
-    A model's name is looked up in `folders`, and the first that has it counts.
+    A model's name is looked up in `folders`, and the first that has it gives its revision.
     """
     for source in listed(sources):
         if isinstance(source, Result):
@@ -51,29 +51,19 @@ def loaded(found: Result | Path) -> Result:
     return found if isinstance(found, Result) else load_result(found)
 
 
-def identity(result: Result) -> tuple[str, str, str]:
-    """The same for all results of one model."""
-    return result.model, result.revision, result.settings["dtype"]
-
-
-def distinct_labels(models: Sequence[Result]) -> list[str]:
-    """A name for the model of each result, with its revision and dtype if another has that name."""
-    repeats = Counter(result.label for result in models)
-    return [
-        r.label + f" ({r.short_revision}, {r.settings['dtype']})" * (repeats[r.label] > 1)
-        for r in models
-    ]
-
-
 def _named(source: str | os.PathLike[str], folders: Iterable[Path]) -> list[Result]:
     name, _, version = os.fspath(source).partition("@")
     name = folder_name(Path(name)) if Path(name).is_dir() else name
+    found: list[Result] = []
     for folder in folders:
         saved = map(load_result, result_files(folder.expanduser() / file_name(name)))
-        if found := [r for r in saved if r.model == name and _is_version(r, version)]:
-            return found
-    return []
+        known = set(map(identity, found))
+        named = (r for r in saved if r.model == name and _is_version(r, version))
+        found += [result for result in named if not known or identity(result) in known]
+    return found
 
 
 def _is_version(result: Result, version: str) -> bool:
-    return version == result.ref or result.revision.removeprefix("sha256:").startswith(version)
+    return version == (result.ref or "main") or result.revision.removeprefix("sha256:").startswith(
+        version
+    )

@@ -45,9 +45,14 @@ class Result:
         return f"{self.model}@{self.ref}" if self.ref else self.model
 
     @property
-    def variant(self) -> str:
-        """What tells it from a result of the same task on other items."""
-        return f"data {self.settings['data'][:6]}" + (f", seed {self.seed}" if self.seed else "")
+    def protocol(self) -> tuple[str, ...]:
+        """What must be the same for scores to be ranked together. --chat only adds a metric."""
+        parts = (self.settings[name] for name in ("task", "version", "data", "scoring", "seed"))
+        return tuple(part.removesuffix(",chat") for part in parts)
+
+    @property
+    def limit_note(self) -> str:
+        return f" (limit {self.limit})" if self.limit else ""
 
     @property
     def short_revision(self) -> str:

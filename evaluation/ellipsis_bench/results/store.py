@@ -32,12 +32,17 @@ def file_name(model: str) -> str:
 
 
 def result_files(folder: Path) -> list[Path]:
-    """The results anywhere under a folder, known by their name or by the items beside them."""
-    return [
-        path
-        for path in sorted(folder.rglob("*.json"))
-        if RESULT_NAME.fullmatch(path.name) or _items_path(path).exists()
-    ]
+    """The results under a folder. Hidden folders, such as .venv, are passed over."""
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in files if name.endswith(".json")]
+    return sorted(path for path in found if RESULT_NAME.fullmatch(path.name) or _is_result(path))
+
+
+def _is_result(path: Path) -> bool:
+    """Whether it is one that was renamed."""
+    return _items_path(path).exists() and b'"items_sha256"' in path.read_bytes()
 
 
 def _items_path(result: Path) -> Path:

@@ -25,7 +25,7 @@ BAD = ("bad", "sentence_bad", "ungrammatical", "unacceptable", "implausible", "a
 GROUP = ("group", "quintuplet", "item", "item_id", "pair", "pair_id", "id")
 CONDITION = ("condition", "cond")
 ROLE, CONSTRUCTION = ("role", "semantic_role"), ("construction",)
-UNLABELLED = "all"
+UNLABELLED = "unlabelled"
 
 QUINTUPLETS = Task(
     name="items",

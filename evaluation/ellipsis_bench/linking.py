@@ -48,11 +48,11 @@ def load_probe(model: Any, **options: Any) -> Linker:
     """The model's saved probe, trained first if there is none. It takes `evaluate`'s options."""
     if options.get("output_dir", "") is None:
         raise BenchError("A probe is kept with its result, so output_dir cannot be None.")
-    [result] = evaluate(model, "dutch-probe", **options)
-    assert result.path is not None
-    model_options = {name: options[name] for name in vars(ModelOptions()) if name in options}
+    model_options = {name: options.pop(name) for name in vars(ModelOptions()) if name in options}
     _, load = identify(model, ModelOptions(**model_options))
-    return Linker(load(False), read_probes(probe_path(result.path)), result.details["layer"])
+    [result] = evaluate(encoder := load(False), "dutch-probe", **options)
+    assert result.path is not None
+    return Linker(encoder, read_probes(probe_path(result.path)), result.details["layer"])
 
 
 def parse_marked(marked: str) -> Sentence:

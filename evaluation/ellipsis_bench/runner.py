@@ -149,7 +149,7 @@ class Runner:
             model=info.name,
             signature=job.signature(info),
             revision=info.revision,
-            ref=self.options.revision,
+            ref=info.ref,
             kind=info.kind,
             parameters=info.parameters,
             task_version=job.task.version,

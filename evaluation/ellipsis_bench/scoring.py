@@ -1,18 +1,19 @@
 """Score a user's own sentences, keeping the other columns of their table."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from ellie_dataset import DataError
 from ellie_dataset.tables import SENTENCE, key, read_table
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.models.batching import blocks
 from ellipsis_bench.models.identity import identify
 from ellipsis_bench.models.options import ModelOptions
-from ellipsis_bench.models.types import TextScore, word_surprisals
+from ellipsis_bench.models.types import TextScore, scaled, word_surprisals
 from ellipsis_bench.progress import progress
 
 SENTENCE_COLUMNS = ("sentence", "logprob", "mean_logprob", "tokens", "unknown_tokens")
 WORD_COLUMNS = ("word_number", "word", "surprisal")
+BLOCK_CHARACTERS = 200_000  # the tokens of only so much text are in memory at a time
 
 
 def score(
@@ -39,19 +40,23 @@ def score(
     except DataError as error:
         raise BenchError(str(error)) from error
     lm = identify(model, ModelOptions.of(model_options))[1](True)
+    lm.check(texts, start_token=start_token)
+    ours: dict[str, list[dict[str, Any]]] = {}
+    distinct = sorted(set(texts))  # so that texts which share a prefix are in one block
+    total = sum(map(len, distinct))
     with progress(f"Scoring {len(texts):,} sentences on {lm.device}") as advance:
-        scores = lm.score(texts, start_token=start_token, pll=pll, advance=advance)
+        for block in blocks(distinct, len, BLOCK_CHARACTERS):
+            report = scaled(advance, sum(map(len, block)) / total)
+            for found in lm.score(block, start_token=start_token, pll=pll, advance=report):
+                ours[found.text] = _rows(found, words)
     headings = _headings(
         table.columns, index, [*SENTENCE_COLUMNS, *(WORD_COLUMNS if words else ())]
     )
-    rows = []
-    for (_, cells), found in zip(table.rows, scores, strict=True):
-        values = (found.text, found.total, found.mean, len(found.tokens), found.unknown)
-        row = dict(zip(headings, cells, strict=True)) | dict(
-            zip(SENTENCE_COLUMNS, values, strict=True)
-        )
-        rows += [row | word for word in _words(found)] if words else [row]
-    return rows
+    return [
+        dict(zip(headings, cells, strict=True)) | row
+        for (_, cells), text in zip(table.rows, texts, strict=True)
+        for row in ours[text]
+    ]
 
 
 def _headings(columns: list[str], sentence: int, ours: list[str]) -> list[str]:
@@ -66,7 +71,13 @@ def _headings(columns: list[str], sentence: int, ours: list[str]) -> list[str]:
     return headings
 
 
-def _words(found: TextScore) -> Iterator[dict[str, Any]]:
-    words = word_surprisals(found.text, found.offsets, found.logprobs)
-    for number, (word, bits) in enumerate(words, 1):
-        yield dict(zip(WORD_COLUMNS, (number, word[0], bits), strict=True))
+def _rows(found: TextScore, words: bool) -> list[dict[str, Any]]:
+    values = (found.text, found.total, found.mean, len(found.tokens), found.unknown)
+    row = dict(zip(SENTENCE_COLUMNS, values, strict=True))
+    if not words:
+        return [row]
+    surprisals = word_surprisals(found.text, found.offsets, found.logprobs)
+    return [
+        row | dict(zip(WORD_COLUMNS, (number, word[0], bits), strict=True))
+        for number, (word, bits) in enumerate(surprisals, 1)
+    ]

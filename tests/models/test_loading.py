@@ -78,7 +78,7 @@ def test_the_callers_model_and_tokenizer_are_left_as_they_were():
 def test_a_kernel_that_is_wrong_is_dropped(monkeypatch):
     model = tiny.causal("gpt2")
     [expected] = eb.load_model(model, tokenizer=tiny.bpe()).score("Bo did too.")
-    monkeypatch.setattr(kernels, "_onednn_is_faster", lambda: True)
+    monkeypatch.setattr(kernels, "onednn_rows", lambda: float("inf"))
     monkeypatch.setattr(kernels, "_onednn_linear", lambda x, w, b: x @ w.t() * 1.01)
     lm = eb.load_model(model, tokenizer=tiny.bpe())
     assert lm.shortcuts == ["sparse_head", "prefix_tree", "tree_cache", "fused_gelu"]
@@ -151,3 +151,16 @@ def test_scoring_a_span_alone_gives_its_score_in_the_whole_text(folder, request)
     whole, parts = lm.score(tiny.TEXTS[:3]), lm.score(tiny.TEXTS[:3], spans=spans)
     for score, part, span in zip(whole, parts, spans, strict=True):
         assert part.total == part.span(*span) == pytest.approx(score.span(*span), abs=1e-4)
+
+
+@pytest.mark.parametrize("rows", [0, 8, float("inf")])
+def test_scores_are_the_same_whichever_kernel_the_processor_favours(
+    rows, causal_folder, monkeypatch
+):
+    expected = [score.mean for score in eb.load_model(causal_folder).score(tiny.TEXTS)]
+    monkeypatch.setattr(kernels, "onednn_rows", lambda: rows)
+    lm = eb.load_model(causal_folder)
+    assert ("onednn" in lm.shortcuts) == (rows > 0)
+    found = [lm.score(tiny.TEXTS), [lm.score(text)[0] for text in tiny.TEXTS]]
+    for scores in found:
+        assert [score.mean for score in scores] == pytest.approx(expected, abs=1e-5)

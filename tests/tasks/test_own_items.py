@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import ellie_dataset
 import ellipsis_bench as eb
+import tiny
 from ellipsis_bench.cli import app
 from ellipsis_bench.tasks.own_items import own_task
 
@@ -109,3 +110,18 @@ def test_word_surprisals_add_up_to_the_sentence(lm):
     assert [row["word"] for row in rows] == ["Zoë", "fed", "the", "hairdryer,", "too."]
     assert sum(row["surprisal"] for row in rows) == pytest.approx(-rows[0]["logprob"] / math.log(2))
     assert eb.score(lm, ["Bo did."], words=True, start_token=False)[0]["surprisal"] is None
+
+
+def test_a_long_file_is_scored_in_blocks_and_checked_before_the_first(causal_folder, monkeypatch):
+    lm, texts = eb.load_model(causal_folder), [*tiny.TEXTS, tiny.TEXTS[0]]
+    monkeypatch.setattr("ellipsis_bench.scoring.BLOCK_CHARACTERS", 40)
+    rows = eb.score(lm, [{"item": n, "sentence": text} for n, text in enumerate(texts)])
+    assert [(row["item"], row["sentence"]) for row in rows] == [
+        (str(n), text) for n, text in enumerate(texts)
+    ]
+    assert [row["logprob"] for row in rows] == pytest.approx(
+        [score.total for score in lm.score(texts)], abs=1e-3
+    )
+    monkeypatch.setattr(lm, "score", pytest.fail)
+    with pytest.raises(eb.BenchError, match=r"Text 7 .* context holds"):
+        eb.score(lm, [*texts, "Zoe did too. " * 100])

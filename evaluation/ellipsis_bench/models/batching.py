@@ -16,8 +16,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # A CPU is fastest on blocks that stay in its cache and that malloc reuses; a GPU needs big ones.
-CPU_LIMITS = {"tokens": 1024, "logits": 3 * 2**21, "cache_bytes": 3 * 2**27}
-GPU_LIMITS = {"tokens": 16384, "logits": 2**27, "cache_bytes": 2**32}
+CPU_LIMITS = {"tokens": 1024, "logits": 7 * 2**20, "positions": 128, "cache_bytes": 3 * 2**27}
+GPU_LIMITS = {"tokens": 16384, "logits": 2**27, "positions": 4096, "cache_bytes": 2**32}
+REUSED_BYTES = 31 * 2**20
 
 
 def halves(batch: list[T]) -> list[list[T]]:
@@ -25,19 +26,42 @@ def halves(batch: list[T]) -> list[list[T]]:
     return [batch[:middle], batch[middle:]] if middle else []
 
 
+def blocks(items: Iterable[T], cost: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """Runs of items, each ended by the one that brings its cost to the limit."""
+    block: list[T] = []
+    size = 0
+    for item in items:
+        block.append(item)
+        size += cost(item)
+        if size >= limit:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
+
+
 @dataclass
 class Budget:
     tokens: int
     logits: int  # that exist at a time
+    positions: int  # whose logits do
     cache_bytes: int  # of keys and values, in generation
     sequences: int | None  # the user's own cap
 
     @classmethod
     def on(cls, device: torch.device, sequences: int | None) -> Self:
+        # Once glibc has freed a block this large, it reuses memory for smaller ones. Until then it
+        # gives each layer's output fresh pages, which costs a tenth of the time.
+        torch.empty(REUSED_BYTES, dtype=torch.uint8)
         return cls(**CPU_LIMITS if device.type == "cpu" else GPU_LIMITS, sequences=sequences)
 
     def rows(self, width: int) -> int:
         return min(max(1, self.tokens // width), self.sequences or self.tokens)
+
+    def chunk(self, vocabulary: int) -> int:
+        """How many distributions to compute at a time. Kernels are fastest on multiples of 16."""
+        most = max(1, min(self.positions, self.logits // vocabulary))
+        return most // 16 * 16 or most
 
     def by_length(self, items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
         """Batches of one length: with no padding and no mask, nothing can leak."""

@@ -103,7 +103,7 @@ def _run_forest(
 def _batches(
     network: Network, contexts: Iterable[Ids], growth: dict[Ids, int], capacity: int
 ) -> Iterator[list[list[Ids]]]:
-    """Rows of like width together, within the budgets for tokens and for the cache."""
+    """Rows of like growth and width together, within the budgets for tokens and for the cache."""
     budget, config = network.budget, network.config
     if budget.sequences:
         ordered = sorted(contexts)
@@ -112,15 +112,18 @@ def _batches(
         return
     numbers = 2 * getattr(config, "hidden_size", 1) * getattr(config, "num_hidden_layers", 1)
     token_bytes = numbers * network.model.dtype.itemsize
+    rows = [
+        (sum(growth.get(ids, 0) for ids in row), width, row)
+        for width, row in pack_rows(contexts, capacity)
+    ]
     batch: list[list[Ids]] = []
-    most_growth = 0
-    for width, row in sorted(pack_rows(contexts, capacity), key=lambda packed: packed[0]):
-        row_growth = sum(growth.get(ids, 0) for ids in row)
-        most_growth = max(most_growth, row_growth)
-        cache = (len(batch) + 1) * (width + most_growth) * token_bytes if most_growth else 0
-        if batch and (len(batch) >= budget.rows(width) or cache > budget.cache_bytes):
+    widest = 0
+    for grows, width, row in sorted(rows):
+        widest = max(widest, width)
+        cache = (len(batch) + 1) * (widest + grows) * token_bytes if grows else 0
+        if batch and (len(batch) >= budget.rows(widest) or cache > budget.cache_bytes):
             yield batch
-            batch, most_growth = [], row_growth
+            batch, widest = [], width
         batch.append(row)
     if batch:
         yield batch

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 import torch
@@ -60,7 +61,7 @@ class Checkpoint:
                 f"{self.info.name} has no weights for {', '.join(missing[:3])}, so its scores "
                 "would be random. Use a checkpoint that was saved with its language-model head."
             )
-        if kernels.suits_onednn(model):
+        if kernels.suits_onednn(model) and kernels.onednn_rows() == inf:
             kernels.store_by_output(model)
         return model
 
@@ -78,7 +79,7 @@ def find_checkpoint(model: str | os.PathLike[str], options: ModelOptions) -> Che
     parameters = outline.num_parameters()
     placement = place(source.name, parameters, options)
     version = f"{source.version}+{base.version}" if adapter else source.version
-    info = ModelInfo(source.name, kind, version, placement.dtype, parameters)
+    info = ModelInfo(source.name, kind, version, placement.dtype, parameters, options.revision)
     return Checkpoint(info, base, adapter, placement, options)
 
 

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
@@ -19,6 +20,8 @@ log = logging.getLogger(__name__)
 
 Load = Callable[[bool], Any]  # gives a LanguageModel if asked for the head, and else an Encoder
 
+_LOADS = count()
+
 
 def identify(model: Any, options: ModelOptions) -> tuple[ModelInfo, Load]:
     if isinstance(model, str | os.PathLike):
@@ -26,7 +29,8 @@ def identify(model: Any, options: ModelOptions) -> tuple[ModelInfo, Load]:
 
         @lru_cache(maxsize=1)
         def load(with_head: bool) -> LanguageModel | Encoder:
-            gc.collect()  # an earlier model's modules refer to each other, and keep its weights
+            if next(_LOADS):
+                gc.collect()  # an earlier model's modules refer to each other, and keep its weights
             log.info("Loading %s", checkpoint.info.name)
             if with_head:
                 return load_checkpoint(LanguageModel, checkpoint)

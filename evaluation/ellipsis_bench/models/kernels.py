@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import cache
+from math import inf
 from typing import Any
 
 import torch
@@ -12,22 +13,27 @@ from transformers.pytorch_utils import Conv1D
 
 # Exact types: a subclass (quantised, adapted) has a forward of its own.
 LINEAR_TYPES = (nn.Linear, Conv1D)
+FEW_ROWS = 128  # as in a head or a step of generation, where reading the weights takes the time
 
 
 class OneDNNLinear(nn.Module):
-    """A linear layer on oneDNN's float32 kernel. It shares the weights of the layer it wraps."""
+    """A linear layer on oneDNN's float32 kernel, for as many rows as that is the faster one."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
         self.weight, self.bias = layer.weight, layer.bias
         self._matrix = layer.weight.detach().t() if type(layer) is Conv1D else layer.weight.detach()
+        self._most = onednn_rows() * self._matrix.shape[1]
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return _onednn_linear(inputs, self._matrix, self.bias)
+        kernel = _onednn_linear if inputs.numel() <= self._most else nn.functional.linear
+        return kernel(inputs, self._matrix, self.bias)
 
 
 def use_onednn(model: nn.Module) -> None:
-    swap(model, lambda layer: OneDNNLinear(layer) if type(layer) in LINEAR_TYPES else layer)
+    # oneDNN is slow on GPT-2's layout, which is worth changing only if it gets all the work.
+    types = LINEAR_TYPES if onednn_rows() == inf else (nn.Linear,)
+    swap(model, lambda layer: OneDNNLinear(layer) if type(layer) in types else layer)
 
 
 def store_by_output(model: Any) -> None:
@@ -55,15 +61,19 @@ def swap(model: nn.Module, replacement: Callable[..., nn.Module]) -> None:
 
 
 def suits_onednn(model: Any) -> bool:
-    return model.device.type == "cpu" and model.dtype == torch.float32 and _onednn_is_faster()
+    return model.device.type == "cpu" and model.dtype == torch.float32 and onednn_rows() > 0
 
 
 @cache
-def _onednn_is_faster() -> bool:
-    """Time both kernels: oneDNN is twice as fast on some processors, and slower on others."""
+def onednn_rows() -> float:
+    """Up to how many rows oneDNN beats torch's default. That depends on the processor."""
     if not torch.backends.mkldnn.is_available():
-        return False
-    inputs, weight = torch.ones(256, 768), torch.ones(768, 768)
+        return 0
+    return inf if _onednn_wins(256, 768, 0.8) else FEW_ROWS if _onednn_wins(8, 4096, 1) else 0
+
+
+def _onednn_wins(rows: int, outputs: int, margin: float) -> bool:
+    inputs, weight = torch.ones(rows, 768), torch.ones(outputs, 768)
 
     def seconds(kernel: Callable[..., Tensor]) -> float:
         start = time.perf_counter()
@@ -72,7 +82,7 @@ def _onednn_is_faster() -> bool:
 
     rounds = [(seconds(_onednn_linear), seconds(nn.functional.linear)) for _ in range(8)]
     onednn, default = map(min, zip(*rounds, strict=True))
-    return bool(onednn < 0.9 * default)
+    return bool(onednn < margin * default)
 
 
 def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.causal import run_causal
+from ellipsis_bench.models.causal import Reading, run_causal
 from ellipsis_bench.models.decoding import Continuation
 from ellipsis_bench.models.encoder import Encoder
 from ellipsis_bench.models.masked import Masking, best_fillers, pseudo_logprobs
@@ -81,6 +81,14 @@ class LanguageModel:
             for (text, tokens), masking in zip(regions, maskings, strict=True)
         ]
 
+    def check(self, texts: Sequence[str], *, start_token: bool = True) -> None:
+        """Refuse at once, and in little memory, any text that `score` would refuse."""
+        for index, text in enumerate(self.tokenizer.encode_each(texts)):
+            if self.kind == "causal":
+                self._reading(index, text, text.tokens_of(None), self._start(start_token))
+            else:
+                self._enclosed(index, text, text.ids)
+
     def complete(
         self, prompts: Iterable[str], *, max_new_tokens: int = 5, start_token: bool = True
     ) -> list[str]:
@@ -101,16 +109,8 @@ class LanguageModel:
     ) -> tuple[list[TextScore], list[list[list[str]]]]:
         """Both jobs from one pass. Continuations are indexed by prompt, decoding and sample."""
         self._require("causal", "continue a prompt")
-        start = self.tokenizer.start(self._network.capacity.vocabulary_size) if start_token else ()
-        regions, readings = self._regions(texts, spans), []
-        for index, (text, tokens) in enumerate(regions):
-            ids = self._network.capacity.checked(index, text.text, start + text.ids[: tokens.stop])
-            if len(ids) < 2:
-                raise BenchError(
-                    f"Text {index} ({text.text!r}) has one token to score, and without a start "
-                    "token the first is not scored. Give a longer text."
-                )
-            readings.append((ids, max(1, len(start) + tokens.start)))
+        start, regions = self._start(start_token), self._regions(texts, spans)
+        readings = [self._reading(index, *region, start) for index, region in enumerate(regions)]
         room = max((decoding.max_new_tokens for decoding in decodings), default=1) - 1
         contexts = [
             self._network.capacity.checked(index, prompt.text, start + prompt.ids, room)
@@ -193,6 +193,18 @@ class LanguageModel:
         return [
             (text, text.tokens_of(spans[i] if spans else None)) for i, text in enumerate(encoded)
         ]
+
+    def _start(self, wanted: bool) -> Ids:
+        return self.tokenizer.start(self._network.capacity.vocabulary_size) if wanted else ()
+
+    def _reading(self, index: int, text: Encoded, tokens: range, start: Ids) -> Reading:
+        ids = self._network.capacity.checked(index, text.text, start + text.ids[: tokens.stop])
+        if len(ids) < 2:
+            raise BenchError(
+                f"Text {index} ({text.text!r}) has one token to score, and without a start "
+                "token the first is not scored. Give a longer text."
+            )
+        return ids, max(1, len(start) + tokens.start)
 
     def _enclosed(self, index: int, text: Encoded, ids: Ids) -> Ids:
         enclosed = self.tokenizer.prefix + ids + self.tokenizer.suffix

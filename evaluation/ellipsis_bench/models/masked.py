@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from ellipsis_bench.models.batching import blocks
 from ellipsis_bench.models.decoding import Candidates
 from ellipsis_bench.models.network import Network
 from ellipsis_bench.models.readout import Readout, labelled, read_out
@@ -46,7 +47,7 @@ def pseudo_logprobs(
     distinct = sorted(set(maskings), key=lambda masking: (len(masking.ids), masking))
     total = sum(masking.cost for masking in distinct)
     logprobs: dict[Masking, list[float]] = {}
-    for block in _blocks(distinct):
+    for block in blocks(distinct, lambda masking: masking.cost, BLOCK_TOKENS):
         numbers: dict[Copy, int] = {}
         targets, reads = defaultdict(set), defaultdict(list)
         for masking in block:
@@ -88,16 +89,3 @@ def _read(
         whole.logprobs.update(part.logprobs)
         whole.best.update(part.best)
     return whole
-
-
-def _blocks(maskings: list[Masking]) -> Iterator[list[Masking]]:
-    block: list[Masking] = []
-    size = 0
-    for masking in maskings:
-        block.append(masking)
-        size += masking.cost
-        if size >= BLOCK_TOKENS:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block

@@ -66,15 +66,15 @@ class Network:
         read = self.tensor(rows), self.tensor(columns)
         self._read[:] = [read]
         output = (self._body if self.shortcuts.sparse_head else self.model)(**inputs)
-        step = max(1, self.budget.logits // self.capacity.vocabulary_size)
+        step = self.budget.chunk(self.capacity.vocabulary_size)
         for start in range(0, len(rows), step):
             chunk = tuple(index[start : start + step] for index in read)
             logits = (
                 self._head(output, chunk)
                 if self.shortcuts.sparse_head
                 else _at(output.logits, chunk)
-            )
-            yield torch.log_softmax(logits, dim=-1, dtype=torch.float32)
+            ).float()
+            yield torch.log_softmax(logits, dim=-1, out=logits if logits.is_cpu else None)
 
     def _head(self, output: Any, chunk: tuple[Tensor, ...]) -> Tensor:
         # The model's own forward applies the head, with any transform, cap or scale that it has.

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -16,6 +16,8 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.types import Span, TextScore, tokens_of
 
 Ids = tuple[int, ...]
+
+ENCODED_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -79,11 +81,16 @@ class Tokenizer:
         return hashlib.sha256(json.dumps(vocabulary).encode()).hexdigest()[:12]
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        return list(self.encode_each(texts))
+
+    def encode_each(self, texts: Sequence[str]) -> Iterator[Encoded]:
         for index, text in enumerate(texts):
             if not isinstance(text, str) or not text.strip():
                 raise BenchError(f"Text {index} is {text!r}. Each must be a string with words.")
-        encodings = self._backend.encode_batch(list(texts), add_special_tokens=False)
-        return [self._checked(text, found) for text, found in zip(texts, encodings, strict=True)]
+        for start in range(0, len(texts), ENCODED_AT_ONCE):
+            block = list(texts[start : start + ENCODED_AT_ONCE])
+            encodings = self._backend.encode_batch(block, add_special_tokens=False)
+            yield from map(self._checked, block, encodings)
 
     def scored(self, encoded: Encoded, values: Sequence[float], stop: int) -> TextScore:
         """`values` belong to the tokens just before `stop`, and the others are unscored."""

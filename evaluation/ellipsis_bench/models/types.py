@@ -23,6 +23,7 @@ class ModelInfo:
     revision: str  # the Hub commit, or "sha256:…" of local weights, config and tokenizer
     dtype: str
     parameters: int
+    ref: str | None = None  # the branch or tag that was asked for
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,11 @@ class Decoding:
 
 def ignore(share: float) -> None:
     """The `Advance` of a caller that shows no progress."""
+
+
+def scaled(advance: Advance, part: float) -> Advance:
+    """The `Advance` of a step that is this part of the whole job."""
+    return lambda share: advance(share * part)
 
 
 def word_surprisals(

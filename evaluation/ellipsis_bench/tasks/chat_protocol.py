@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ellie_dataset import Item
 from ellie_dataset.spans import WORD
-from ellipsis_bench.models.types import Kind
+from ellipsis_bench.models.types import Kind, scaled
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.protocol import QuintupletProtocol
 from ellipsis_bench.tasks.task import Run
@@ -31,8 +31,8 @@ class ChatProtocol(QuintupletProtocol):
 
     def run(self, lm: LanguageModel, items: Sequence[Item], run: Run) -> list[Record]:
         questions = [QUESTION.format(sentence=item.sentence) for item in items]
-        answers = lm.ask(questions, ANSWER_TOKENS, lambda share: run.advance(share * CHAT_SHARE))
-        rest = replace(run, advance=lambda share: run.advance(share * (1 - CHAT_SHARE)))
+        answers = lm.ask(questions, ANSWER_TOKENS, scaled(run.advance, CHAT_SHARE))
+        rest = replace(run, advance=scaled(run.advance, 1 - CHAT_SHARE))
         return [
             record | {"chat_answer": answer, "verb_retrieval_chat": self._names_verb(item, answer)}
             for record, item, answer in zip(

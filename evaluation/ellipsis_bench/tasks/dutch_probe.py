@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from dutch_ellipsis_cfg import GRAMMARS, Sentence, generate, load_treebank, word_order_links
 from dutch_ellipsis_cfg.credit import PRESET_DEPTHS, PRESET_SIZE
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.types import Kind
+from ellipsis_bench.models.types import Kind, scaled
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.results.store import write_whole
 from ellipsis_bench.tasks.grouping import split
@@ -99,7 +99,7 @@ def _predict(
     def stored(name: str) -> AbstractContextManager[Features]:
         share = ENCODING_SHARE * len(subsets[name]) / len(items)
         sentences = [item.sentence for item in subsets[name]]
-        return stored_features(encoder, sentences, layers, lambda part: run.advance(part * share))
+        return stored_features(encoder, sentences, layers, scaled(run.advance, share))
 
     with stored("validation") as validation:
         if file and file.exists() and not run.retrain:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ellie_dataset import Item
-from ellipsis_bench.models.types import Decoding, Kind, TextScore
+from ellipsis_bench.models.types import Decoding, Kind, TextScore, scaled
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks import analysis
 from ellipsis_bench.tasks.task import Baselines, Run, TaskProtocol
@@ -56,8 +56,8 @@ class QuintupletProtocol(TaskProtocol):
                 texts, prompts, [greedy, sampled], self.start_token, advance
             )
         else:
-            scores = lm.score(texts, pll=self.pll, advance=lambda s: advance(s * (1 - FILL_SHARE)))
-            answers = lm.fill(prompts, top_k=FILL_RANKS, advance=lambda s: advance(s * FILL_SHARE))
+            scores = lm.score(texts, pll=self.pll, advance=scaled(advance, 1 - FILL_SHARE))
+            answers = lm.fill(prompts, top_k=FILL_RANKS, advance=scaled(advance, FILL_SHARE))
         score_of = dict(zip(texts, scores, strict=True))
         answer_to = dict(zip(prompts, answers, strict=True))
         return [

@@ -16,6 +16,10 @@ for name in ("HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODULES_CACHE"):
     os.environ[name] = CACHES.name
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 
+# Each worker has a core. This too must be set before torch is imported.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"
+
 DATA = os.environ.get("ELLIPSIS_BENCH_DATA")
 
 

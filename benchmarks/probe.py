@@ -7,17 +7,13 @@ plain encoding has its model loaded, and its sentences sorted by length so that 
 """
 
 import argparse
-import resource
-import subprocess
-import sys
 import tempfile
 import time
-from pathlib import Path
 
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from benchmarks.measuring import hardware, peak_bytes
+from benchmarks.measuring import COMMAND, hardware, process
 from ellipsis_bench.jobs import prepare
 from ellipsis_bench.tasks.task import Sources
 
@@ -46,17 +42,12 @@ def main() -> None:
     parser.add_argument("-o", "--output-dir", help="keep the result here")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        command = [Path(sys.executable).with_name("ellipsis-bench"), "run", args.model]
-        command += ["-t", "dutch-probe", "--overwrite", "--device", args.device]
-        start = time.perf_counter()
-        subprocess.run([*command, "-o", args.output_dir or scratch], check=True)
-        ours = time.perf_counter() - start
+        command = ["run", args.model, "-t", "dutch-probe", "--overwrite", "--device", args.device]
+        ours = process(COMMAND, *command, "-o", args.output_dir or scratch)
     plain = plain_seconds(args.model, args.device)
     print(f"\n{args.model}, {hardware(args.device)}")
-    print(
-        f"probe run: {ours:.0f} s, peak memory {peak_bytes(resource.RUSAGE_CHILDREN) / 1e9:.2f} GB"
-    )
-    print(f"plain encoding: {plain:.0f} s; the run takes {ours / plain:.2f}x that")
+    print(f"probe run: {ours}")
+    print(f"plain encoding: {plain:.0f} s; the run takes {ours.seconds / plain:.2f}x that")
 
 
 if __name__ == "__main__":

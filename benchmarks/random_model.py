@@ -1,4 +1,4 @@
-"""Save a model of real size with random weights, so that a benchmark needs no download.
+"""Save a model with random weights, so that a benchmark needs no download.
 
     python -m benchmarks.random_model llama-7b DIR
 
@@ -15,10 +15,14 @@ from ellipsis_bench.jobs import prepare
 from ellipsis_bench.tasks.task import Sources
 
 SPECIALS = {"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>", "mask_token": "<mask>"}
+TINY = {"vocab_size": 4096, "hidden_size": 32, "intermediate_size": 64}
+TINY |= {"num_hidden_layers": 2, "num_attention_heads": 2}
 CONFIGS = {
     "gpt2-large": lambda: transformers.GPT2Config(n_embd=1280, n_layer=36, n_head=20),
     "bert": lambda: transformers.BertConfig(vocab_size=28996),
     "llama-7b": transformers.LlamaConfig,
+    "tiny-llama": lambda: transformers.LlamaConfig(**TINY),
+    "tiny-bert": lambda: transformers.BertConfig(**TINY),
 }
 
 
@@ -46,7 +50,7 @@ def main() -> None:
     parser.add_argument("size", choices=CONFIGS)
     parser.add_argument("folder")
     args = parser.parse_args()
-    masked = args.size == "bert"
+    masked = args.size.endswith("bert")
     auto = transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
     torch.manual_seed(0)
     with torch.device("cuda" if torch.cuda.is_available() else "cpu"):

@@ -1,0 +1,71 @@
+"""Write the tables and the figure that the README and the docs take from `leaderboard/`."""
+
+import re
+from pathlib import Path
+
+from ellipsis_bench.reports.leaderboard import board_table
+from ellipsis_bench.reports.plots import forest
+from ellipsis_bench.reports.standings import Board, standings
+from ellipsis_bench.reports.tables import Table
+from ellipsis_bench.results.finding import bundled_folder
+from ellipsis_bench.results.store import result_files
+
+DOCS = Path(__file__).parent
+GENERATED = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
+HEADLINE = {
+    "size": "Size",
+    "ellie typicality": "ELLie typicality",
+    "ellie verb_retrieval": "ELLie retrieval",
+    "quintuplets typicality": "Quintuplets typicality",
+    "crossed resolution": "Crossed resolution",
+    "crossed resolution_overt": "Crossed, overt",
+}
+SERIES = {"resolution": "verb elided", "resolution_overt": "verb spelled out"}
+
+
+def boards() -> list[Board]:
+    return standings(result_files(bundled_folder()), [])[0]
+
+
+def headline(board: Board) -> str:
+    table = board_table(board)
+    rows = []
+    for label, *cells in table.rows[: len(board.models)]:
+        by_column = dict(zip(table.columns[1:], cells, strict=True))
+        shown = (by_column.get(column) for column in HEADLINE)
+        rows.append([label, *(c["value"] if isinstance(c, dict) else c for c in shown)])
+    kind = board.name.removeprefix("english-").capitalize()
+    return Table("", "", [f"{kind} model", *HEADLINE.values()], rows).markdown()
+
+
+def updated_pages(found: list[Board]) -> dict[Path, str]:
+    blocks = {
+        DOCS.parent / "README.md": [headline(b) for b in found if b.name.startswith("english")],
+        DOCS / "leaderboard.md": [
+            f"{t.caption}\n\n{t.markdown()}" for t in map(board_table, found)
+        ],
+    }
+    return {
+        page: "\n".join(tables).join(GENERATED.split(page.read_text("utf-8")))
+        for page, tables in blocks.items()
+    }
+
+
+def figure(found: list[Board]) -> bytes:
+    rows = {
+        model.label.partition("/")[2]: {
+            series: contest.results[key].metrics[metric] for metric, series in SERIES.items()
+        }
+        for board in found
+        for contest in board.contests
+        for key, model in board.models.items()
+        if contest.title == "crossed" and key in contest.results
+    }
+    return forest("", "", rows, "resolution on crossed", chance=0.25).svg
+
+
+if __name__ == "__main__":
+    found = boards()
+    for page, text in updated_pages(found).items():
+        page.write_text(text, "utf-8")
+    (DOCS / "crossed.svg").write_bytes(figure(found))

@@ -11,7 +11,7 @@ KINDS = {"causal": "a causal model", "masked": "a masked model", "encoder": "an 
 
 def benchmark_entry(note: str, version: str = __version__) -> str:
     return f"""\
-@software{{ellipsis-bench-{version},
+@misc{{ellipsis-bench-{version},
   title = {{ellipsis-bench: A Benchmark of Ellipsis Understanding in Language Models}},
   author = {{{{The ellipsis-bench contributors}}}},
   version = {{{version}}},

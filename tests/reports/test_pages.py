@@ -74,7 +74,7 @@ def test_a_name_is_text_and_opens_its_signature_and_citation(visit, board, whole
     assert whole.signature in shown
     assert f"We evaluated {SCRIPT} (a causal model" in shown
     assert "--limit 6" in page.inner_text("#left-out")
-    assert "@software" in page.inner_text("#cite")
+    assert "@misc{ellipsis-bench" in page.inner_text("#cite")
 
 
 def test_the_browser_shades_words_and_filters_to_errors(visit, report):

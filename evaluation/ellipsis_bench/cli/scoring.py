@@ -1,6 +1,5 @@
 """The command that scores a user's own sentences."""
 
-import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -46,6 +45,4 @@ def score(
         batch_size=batch_size,
         trust_remote_code=trust_remote_code,
     )
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
     write_csv(rows, sys.stdout)

@@ -81,13 +81,13 @@ def print_comparison(comparison: "Comparison") -> None:
         cells = [
             (
                 row["metric"],
-                *(text(row[key]) for key in ("a", "b", "difference")),
-                f"{text(row['low'])}, {text(row['high'])}",
+                *(f"{row[key]:z.3f}" for key in ("a", "b", "difference")),
+                f"{row['low']:z.3f}, {row['high']:z.3f}",
                 text(PValue(row["p_holm"])),
             )
             for row in rows
         ]
-        grid = table((task, "A", "B", "A − B", "95% interval", "p (Holm)"), cells)
+        grid = table((task, "A", "B", "A - B", "95% interval", "p (Holm)"), cells)
         grid.collapse_padding = True  # to fit 80 columns
         out.line()
         out.print(grid)

@@ -91,5 +91,6 @@ def _frame(axes: Axes, contest: Contest) -> None:
     metric = contest.metrics[0]
     if (chance := contest.baselines.get("chance", {}).get(metric)) is not None:
         axes.axhline(chance, color=plots.GREY, linestyle="--", linewidth=1, label="chance")
+        axes.autoscale(axis="y")  # or a line at the lowest value would lie on the axis
     axes.set_ylabel(metric)
     axes.grid(axis="y")

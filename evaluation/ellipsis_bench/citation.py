@@ -40,7 +40,7 @@ def made_by(result: Result) -> str:
 
 
 def methods_sentence(result: Result) -> str:
-    part = f", on at most {result.limit} of its groups only" if result.limit else ""
+    part = f", on at most {result.limit} groups of each subset" if result.limit else ""
     return (
         f"We evaluated {result.model} ({KINDS[result.kind]}, revision {result.revision}) on the "
         f"task {result.task} (version {result.task_version}) of ellipsis-bench {made_by(result)}"

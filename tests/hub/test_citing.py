@@ -36,7 +36,7 @@ def test_a_result_gets_a_methods_sentence(result):
     sentence = cite(result.path)[0].splitlines()[0]
     assert result.signature in sentence
     assert result.revision in sentence
-    assert "at most 2 of its groups" in sentence
+    assert "at most 2 groups of each subset" in sentence
 
 
 def test_the_citation_file_has_this_version():

@@ -72,7 +72,9 @@ def test_a_model_with_constant_logits_is_at_chance(data_dir):
         eb.load_model(model, tokenizer=tiny.bpe()), "ellie-paper", data_dir=data_dir, limit=5
     )
     assert result.metrics["typicality"] == {"value": 0.5, "low": 0.5, "high": 0.5, "n": 30}
-    assert result.metrics["filler_typicality"] == {"value": 0.5, "low": 0.5, "high": 0.5, "n": 18}
+    n = 6 * len({record["group"] for record in result.items if record["role"] != "Agent"})
+    assert 0 < n < 30
+    assert result.metrics["filler_typicality"] == {"value": 0.5, "low": 0.5, "high": 0.5, "n": n}
 
 
 def test_a_masked_model_gets_ranks_and_both_fillers(masked_folder):
@@ -127,3 +129,11 @@ def test_data_does_not_change_without_a_new_version(name, request):
     data_dir = request.getfixturevalue("data_dir") if name not in BUNDLED else None
     [job] = prepare(name, Sources(data_dir))
     assert (job.task.version, job.data_hash) == PINS[name]
+
+
+@pytest.mark.parametrize("limit", [8, 10, 20, 50, 100])
+def test_a_limit_does_not_keep_step_with_a_cycle_in_the_data(limit):
+    crossed, pairs = (job.selected() for job in prepare("crossed,dutch-pairs", Sources(), limit))
+    assert len({item.group for item in crossed}) == len({item.group for item in pairs}) == limit
+    assert len({item.tier for item in crossed}) >= 3
+    assert len({item.pair.frame for item in pairs}) >= 4

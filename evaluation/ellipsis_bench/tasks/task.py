@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -102,12 +103,15 @@ class Job:
         return hashlib.sha256(rows.encode()).hexdigest()[:12]
 
     def selected(self) -> list[Any]:
-        """Whole groups, spread evenly over each subset, as the first few are all of one kind."""
-        kept = set()
+        """Whole groups, one from each stretch of a subset, as the first few are all of one kind."""
+        kept, rng = set(), random.Random(0)
         for subset in split(self.items, lambda item: getattr(item, "subset", None)).values():
             groups = list(dict.fromkeys(item.group for item in subset))
             count = min(self.limit or len(groups), len(groups))
-            kept |= {groups[index * len(groups) // count] for index in range(count)}
+            for index in range(count):
+                # An even stride would keep step with any cycle in the data, such as its frames.
+                offset = int(rng.random() * (len(groups) // count))
+                kept.add(groups[index * len(groups) // count + offset])
         return [item for item in self.items if item.group in kept]
 
     def signature(self, model: ModelInfo) -> str:

@@ -1,11 +1,10 @@
 """The corrected ELLie: the released rows, normalised and then patched."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from importlib.resources import files
 
+from ellie_dataset.bundled import read_bundled
 from ellie_dataset.items import CONDITIONS, DataError, Item, by_group
 from ellie_dataset.prompts import build_prompts, split_prompt
 from ellie_dataset.released import read_items
@@ -33,10 +32,9 @@ class Patch:
 
 def patches() -> list[Patch]:
     """Every patch, in the order in which they are applied."""
-    table = files("ellie_dataset.data").joinpath("corrections.toml").read_text("utf-8")
     return [
         Patch(**{"reason": kind["reason"], "fields": kind["fields"], **patch})
-        for kind in tomllib.loads(table).values()
+        for kind in read_bundled("corrections").values()
         for patch in kind["patches"]
     ]
 

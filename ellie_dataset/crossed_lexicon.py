@@ -1,8 +1,8 @@
 """The verbs of the crossed items, and which of them may be crossed."""
 
-import tomllib
 from dataclasses import dataclass
-from importlib.resources import files
+
+from ellie_dataset.bundled import read_bundled
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,7 @@ class Verb:
 
 def load_lexicon() -> tuple[list[Verb], list[str]]:
     """The verbs, and the nouns for people."""
-    text = files("ellie_dataset.data").joinpath("crossed_lexicon.toml").read_text("utf-8")
-    table = tomllib.loads(text)
+    table = read_bundled("crossed_lexicon")
     people = table.pop("people")
     verbs = []
     for role, classes in table.items():

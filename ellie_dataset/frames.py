@@ -1,12 +1,11 @@
 """Build the bundled, model-written quintuplets from their compact frames."""
 
 import re
-import tomllib
 from collections.abc import Iterator
-from importlib.resources import files
 from typing import Any
 
 from ellie_dataset import marking
+from ellie_dataset.bundled import read_bundled
 from ellie_dataset.items import CONDITIONS, Item
 from ellie_dataset.marking import MARK, filled, unmarked
 from ellie_dataset.patterns import PATTERNS, Pattern
@@ -17,10 +16,9 @@ FITS = ("T", "AT", "SP_v")  # the order of the alternatives in braces
 
 def quintuplets() -> list[Item]:
     """Every row of the bundled set, five to a frame."""
-    table = files("ellie_dataset.data").joinpath("quintuplets.toml").read_text("utf-8")
     return [
         item
-        for role, patterns in tomllib.loads(table).items()
+        for role, patterns in read_bundled("quintuplets").items()
         for name, frames in patterns.items()
         for frame in frames
         for item in build(frame, role, PATTERNS[name])

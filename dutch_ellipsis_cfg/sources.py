@@ -32,7 +32,9 @@ def pinned_files(data_dir: str | Path | None = None) -> list[Path]:
     """The paths of the four files, each checked against its hash."""
     folder = data_dir or os.environ.get(DATA_VARIABLE)
     if folder:
-        return [_check(Path(folder), source, sha256) for source, sha256 in PINNED.items()]
+        return [
+            _check(Path(folder).expanduser(), source, sha256) for source, sha256 in PINNED.items()
+        ]
     return [_download(source, sha256) for source, sha256 in PINNED.items()]
 
 

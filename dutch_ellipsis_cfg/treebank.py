@@ -25,7 +25,7 @@ def load_treebank(
         files = [files]
     sentences: dict[str, Sentence] = {}
     for path in files:
-        for document, graph in read_graphs(Path(path)):
+        for document, graph in read_graphs(Path(path).expanduser()):
             sentence = _sentence(document, graph)
             if sentence.links:
                 sentences.setdefault(sentence.text, sentence)

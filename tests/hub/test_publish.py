@@ -77,6 +77,11 @@ def test_ellie_is_private_unless_the_user_says_otherwise(publish, hub, data_dir)
     assert hub.repositories["datasets/lab/ellie"].tags == {TAG: 0}
 
 
+def test_a_private_repository_is_not_reported_as_public(publish, hub):
+    hub.repositories[METRIC] = Repository(private=True)
+    assert "is private" in publish("--only", "verb_retrieval").stderr
+
+
 def test_with_no_token_only_a_dry_run_works(publish, hub):
     refused, dry = publish(*SOME, token=""), publish(*SOME, "--dry-run", token="")
     assert (refused.returncode, dry.returncode) == (1, 0)

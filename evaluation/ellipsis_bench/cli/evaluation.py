@@ -42,7 +42,9 @@ def run(
     dtype: shared.Dtype = None,
     trust_remote_code: shared.Trust = False,
     batch_size: shared.BatchSize = None,
-    limit: Annotated[int | None, Option(min=1, help="Only this many groups of each task.")] = None,
+    limit: Annotated[
+        int | None, Option(min=1, help="Only this many groups of each subset.")
+    ] = None,
     seed: Annotated[int, Option(min=0, help="For generated items, sampling and intervals.")] = 0,
     data_dir: shared.DataDir = None,
     treebank: shared.Treebank = None,
@@ -66,7 +68,7 @@ def run(
         shared.log.setLevel(logging.CRITICAL if team.rank else logging.INFO)
         options = ModelOptions(
             revision=revision,
-            device=device or team.device,
+            device=(team.device or device) if device in (None, "cuda") else device,
             dtype=dtype,
             batch_size=batch_size,
             trust_remote_code=trust_remote_code,

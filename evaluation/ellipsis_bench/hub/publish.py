@@ -126,6 +126,11 @@ def _is_published(api: HfApi, upload: Upload) -> bool:
             f"{upload.repo_id} already exists and is public, but was to be private. Make it "
             "private on the Hub or, for ELLie with its authors' leave, pass --public-ellie."
         )
+    if info.private and not upload.private:
+        raise BenchError(
+            f"{upload.repo_id} already exists and is private, but was to be public. Make it public "
+            "on the Hub, or pass --private."
+        )
     paths = {file.path for file in api.list_repo_tree(**upload.where)}
     if MANIFEST not in paths and paths - NEW_REPOSITORY:
         raise BenchError(

@@ -29,6 +29,7 @@ def identify(model: Any, options: ModelOptions) -> tuple[ModelInfo, Load]:
 
         @lru_cache(maxsize=1)
         def load(with_head: bool) -> LanguageModel | Encoder:
+            load.cache_clear()  # or two copies of the weights would be held at once
             if next(_LOADS):
                 gc.collect()  # an earlier model's modules refer to each other, and keep its weights
             log.info("Loading %s", checkpoint.info.name)

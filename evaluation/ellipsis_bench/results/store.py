@@ -85,7 +85,7 @@ def load_result(
     remedy: str = "Name a .json file that `run` saved, with its .jsonl beside it.",
 ) -> Result:
     """Read a saved result and its per-item records."""
-    path = Path(path)
+    path = Path(path).expanduser()
     try:
         summary = dict(json.loads(path.read_bytes()))
         if (schema := summary.pop("schema")) > SCHEMA:

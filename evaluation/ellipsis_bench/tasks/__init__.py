@@ -28,7 +28,7 @@ TASKS = {
             headline=HEADLINE,
             sources=(ELLIE_CITATION,),
             dataset="ellie",
-            withheld=("sentence",),
+            withheld=("sentence", "chat_answer"),  # an answer often repeats the sentence
             load=lambda sources: ellie_dataset.corrected_ellie(sources.data_dir),
             protocol=QuintupletProtocol(),
         ),

@@ -7,7 +7,6 @@ from typing import Any
 
 from ellie_dataset import CONDITIONS, DataError, Item
 from ellie_dataset.blimp import MinimalPair
-from ellie_dataset.catalogue import ELLIE_CITATION
 from ellie_dataset.items import THEMATIC_FIT, WH_WORD
 from ellie_dataset.spans import FUNCTION_WORDS, filler_spans
 from ellie_dataset.tables import SENTENCE, Table, key, read_table
@@ -32,7 +31,7 @@ QUINTUPLETS = Task(
     version=1,
     description="Your own items",
     headline=("typicality", "filler_typicality"),
-    sources=(ELLIE_CITATION,),
+    sources=(),
     load=lambda sources: (),
     protocol=QuintupletProtocol(),
 )

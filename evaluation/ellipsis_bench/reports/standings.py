@@ -151,7 +151,7 @@ def _board(language: str, kind: str, contests: Sequence[Contest], ours: set[Iden
         result = results[model]
         models[model] = Model(labels[model], result.kind, result.parameters, model in ours)
     name = f"{LANGUAGES[language]}, {'probe' if kind == 'probe' else f'{kind} models'}"
-    method = KINDS.get(kind, "a probe on hidden states, whatever the kind of model")
+    method = KINDS.get(kind, "links read from hidden states, whatever the kind of model")
     return Board(
         f"{LANGUAGES[language].split()[0].lower()}-{kind}", name, method, list(contests), models
     )

@@ -69,11 +69,16 @@ def onednn_rows() -> float:
     """Up to how many rows oneDNN beats torch's default. That depends on the processor."""
     if not torch.backends.mkldnn.is_available():
         return 0
-    return inf if _onednn_wins(256, 768, 0.8) else FEW_ROWS if _onednn_wins(8, 4096, 1) else 0
+    if _onednn_is_faster():
+        return inf
+    # Not timed: the gap is too small to time reliably, and a choice that varied from run to run
+    # would change the last digits of scores.
+    return FEW_ROWS if torch.backends.cpu.get_cpu_capability().startswith("AVX") else 0
 
 
-def _onednn_wins(rows: int, outputs: int, margin: float) -> bool:
-    inputs, weight = torch.ones(rows, 768), torch.ones(outputs, 768)
+def _onednn_is_faster() -> bool:
+    """On large blocks it is twice as fast on some processors, and slower on others."""
+    inputs, weight = torch.ones(256, 768), torch.ones(768, 768)
 
     def seconds(kernel: Callable[..., Tensor]) -> float:
         start = time.perf_counter()
@@ -82,7 +87,7 @@ def _onednn_wins(rows: int, outputs: int, margin: float) -> bool:
 
     rounds = [(seconds(_onednn_linear), seconds(nn.functional.linear)) for _ in range(8)]
     onednn, default = map(min, zip(*rounds, strict=True))
-    return bool(onednn < margin * default)
+    return bool(onednn < 0.8 * default)
 
 
 def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

@@ -11,12 +11,15 @@ import ellie_dataset
 import ellipsis_bench as eb
 import tiny
 from ellipsis_bench.cli import app
+from ellipsis_bench.jobs import prepare
 from ellipsis_bench.tasks.own_items import own_task
+from ellipsis_bench.tasks.task import Sources
 
+GROUPS = {item.group for item in prepare("quintuplets", Sources(), 2)[0].selected()}
 ROWS = [
     {"Item": item.group, "Condition": item.condition, "Sentence": item.sentence}
     for item in ellie_dataset.quintuplets()
-    if item.group in (1, 81)
+    if item.group in GROUPS
 ]
 
 
@@ -32,7 +35,7 @@ def run(lm, items):
 
 def test_own_quintuplets_get_the_analysis_of_the_bundled_ones(lm):
     [bundled] = eb.evaluate(lm, "quintuplets", limit=2, output_dir=None)
-    dataset = ellie_dataset.load("quintuplets").filter(lambda row: row["group"] in (1, 81))
+    dataset = ellie_dataset.load("quintuplets").filter(lambda row: row["group"] in GROUPS)
     ungrouped = pd.DataFrame(ROWS).drop(columns="Item")
     for items in (ROWS, random.Random(0).sample(ROWS, len(ROWS)), ungrouped, dataset):
         result = run(lm, items)
@@ -77,7 +80,7 @@ def test_ellies_own_files_load_and_their_breaks_are_reported_by_row(data_dir, ca
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (ROWS[:-1], "rows 6, 7, 8, 9: group 81 has T-T, T-AT, AT-T, AT-AT, but needs"),
+        (ROWS[:-1], f"rows 6, 7, 8, 9: group {max(GROUPS)} has T-T, T-AT, AT-T, AT-AT, but needs"),
         ([*ROWS[:2], ROWS[2] | {"Condition": "odd"}], "row 3: The condition 'odd'"),
         ([row | {"Sentence": "Bo did."} for row in ROWS], "rows 1, 2, 3, 4, 5: The fillers cannot"),
         ([{"sentence": "Bo fed the _.", "good": "dog", "bad": "fog"}], "whole sentences"),

@@ -101,7 +101,7 @@ def test_bert_gives_the_authors_outputs_and_a_difference_is_reported(data_dir, c
 
 
 def test_the_gpt2_vocabulary_is_read_at_the_authors_positions(data_dir):
-    result = run("distilbert/distilgpt2", "ellie-paper", data_dir=data_dir, limit=8)
+    result = run("distilbert/distilgpt2", "ellie-paper", data_dir=data_dir, limit=10)
     items = {(item.group, item.condition): item for item in released_ellie(data_dir)}
     stranded = next(r for r in result.items if r["construction"] == "Sluice-stranding")
     start, end = stranded["offsets"][items[stranded["group"], "T-T"].gpt2_positions[1]]

@@ -110,7 +110,7 @@ class Job:
             count = min(self.limit or len(groups), len(groups))
             for index in range(count):
                 # An even stride would keep step with any cycle in the data, such as its frames.
-                offset = int(rng.random() * (len(groups) // count))
+                offset = int(rng.random() * (len(groups) // count)) if index else 0
                 kept.add(groups[index * len(groups) // count + offset])
         return [item for item in self.items if item.group in kept]
 

@@ -82,11 +82,12 @@ def _quintuplet_line(row: Record) -> Line:
     if text and "logprobs" in row:
         fillers = [row[key] for key in ("antecedent_span", "elliptical_span") if key in row]
         fillers = fillers if text == row["sentence"] else []  # the authors scored other strings
-        pieces = []
+        pieces, done = [], 0
         for word, bits in word_surprisals(text, row["offsets"], row["logprobs"]):
             marked = any(start < word.end() and word.start() < end for start, end in fillers)
-            pieces += [Piece(word[0], marked, bits and round(bits, 1)), Piece(" ")]
-        pieces.pop()
+            space, done = text[done : word.start()], word.end()
+            pieces += [Piece(space), Piece(word[0], marked, bits and round(bits, 1))]
+        pieces.append(Piece(text[done:]))
     if "continuations" in row:
         note = f"{_question(row, 'prompt')} → “{row['continuations'][0].strip()}”"
     elif "predictions" in row:

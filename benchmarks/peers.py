@@ -8,6 +8,7 @@ from typing import Any
 
 from benchmarks.measuring import timed
 
+TOLERANCE = 1e-4  # on the mean per token
 GIVE_UP = 1.15  # larger batches are not tried once one is this much slower than the best
 
 Scorer = Callable[[list[str], int], list[float]]
@@ -94,6 +95,11 @@ def best_batch_size(peer: Callable[[list[str], int], Any], sample: list[str], le
         size *= 2
     print("  batch sizes:", ", ".join(f"{size}: {took:.2f} s" for size, took in times.items()))
     return min(times, key=times.__getitem__)
+
+
+def check_agreement(gap: float) -> None:
+    if gap > TOLERANCE:
+        sys.exit(f"The scores differ by more than {TOLERANCE}, so the times do not compare.")
 
 
 if __name__ == "__main__":  # a peer as a whole process: PEER MODEL KIND FILE

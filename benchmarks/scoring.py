@@ -6,17 +6,14 @@ Each peer's batch size is the best on a sample of the texts. Run nothing else me
 """
 
 import argparse
-import sys
 from functools import partial
 from unittest.mock import patch
 
 import ellipsis_bench as eb
 from benchmarks.inputs import INPUTS, texts
 from benchmarks.measuring import hardware, timed
-from benchmarks.peers import PEERS, best_batch_size
+from benchmarks.peers import PEERS, best_batch_size, check_agreement
 from ellipsis_bench.models import kernels
-
-TOLERANCE = 1e-4  # on the mean per token
 
 
 def main() -> None:
@@ -58,8 +55,7 @@ def main() -> None:
             f"{name}: {theirs:.2f} s at batch size {batch_size}, {theirs / seconds:.2f}x ours, "
             f"largest difference {gap:.1e} a token"
         )
-        if gap > TOLERANCE:
-            sys.exit(f"The scores differ by more than {TOLERANCE}, so the times do not compare.")
+        check_agreement(gap)
 
 
 if __name__ == "__main__":

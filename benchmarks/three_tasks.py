@@ -7,14 +7,12 @@ fillers' scores too, and continues the same prompts greedily and by sampling.
 """
 
 import argparse
-import sys
 from functools import partial
 
 import ellipsis_bench as eb
 from benchmarks.inputs import items
 from benchmarks.measuring import hardware, timed
-from benchmarks.peers import best_batch_size, generator, minicons
-from benchmarks.scoring import TOLERANCE
+from benchmarks.peers import best_batch_size, check_agreement, generator, minicons
 
 GREEDY = {"max_new_tokens": 5, "do_sample": False}
 SAMPLED = {"max_new_tokens": 4, "do_sample": True, "num_return_sequences": 3}
@@ -63,8 +61,7 @@ def main() -> None:
         f"complete: {completing:.1f} s against {greedy:.1f} s, {greedy / completing:.2f}x; "
         f"{same} of {len(prompts)} continuations are the same"
     )
-    if gap > TOLERANCE:
-        sys.exit(f"The scores differ by more than {TOLERANCE}, so the times do not compare.")
+    check_agreement(gap)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,14 @@ import configparser
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from ellipsis_bench.cli import app
+from ellipsis_bench.team import Team
 
 ROOT = Path(__file__).parents[1]
 
@@ -94,3 +96,19 @@ def test_a_task_that_a_model_cannot_do_does_not_lose_its_others(run):
 
 def test_tasks_parted_by_a_space_are_caught(run):
     assert "Join tasks with commas" in run("-t", "quintuplets", "crossed").stderr
+
+
+@pytest.mark.parametrize(
+    ("asked", "used"), [(None, "cuda:1"), ("cuda", "cuda:1"), ("cuda:0", "cuda:0"), ("cpu", "cpu")]
+)
+def test_a_launched_process_takes_its_own_card_unless_a_device_is_named(
+    run, monkeypatch, asked, used
+):
+    team, devices = Team(device="cuda:1"), []
+    monkeypatch.setattr("ellipsis_bench.cli.evaluation.launched_team", lambda: nullcontext(team))
+    monkeypatch.setattr(
+        "ellipsis_bench.runner.Runner.run",
+        lambda runner, *_: devices.append(runner.options.device) or [],
+    )
+    run("-t", "quintuplets", *(["--device", asked] if asked else []))
+    assert devices == [used]

@@ -1,9 +1,11 @@
+import weakref
+
 import pytest
 import torch
 
 import ellipsis_bench as eb
 import tiny
-from ellipsis_bench.models import placement
+from ellipsis_bench.models import identity, placement
 from ellipsis_bench.models.network import Network
 from ellipsis_bench.models.options import ModelOptions
 
@@ -68,3 +70,19 @@ def test_two_cards_are_used_before_precision_is_given_up(
     monkeypatch.setattr(placement, "_room", lambda device: 100)
     chosen = placement.place("model", parameters, ModelOptions(device=device))
     assert (chosen.dtype, chosen.spread) == (dtype, {0: 100, 1: 100} if spread else None)
+
+
+def test_a_model_is_freed_before_it_is_loaded_again_without_its_head(masked_folder, monkeypatch):
+    load_checkpoint, models, held = identity.load_checkpoint, [], []
+
+    def watched(*arguments):
+        held.append([model() is not None for model in models])
+        loaded = load_checkpoint(*arguments)
+        models.append(weakref.ref(loaded))
+        return loaded
+
+    monkeypatch.setattr(identity, "load_checkpoint", watched)
+    _, load = identity.identify(masked_folder, ModelOptions(device="cpu"))
+    for with_head in (True, True, False, False):
+        load(with_head)
+    assert held == [[], [False]]

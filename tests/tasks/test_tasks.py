@@ -137,3 +137,14 @@ def test_a_limit_does_not_keep_step_with_a_cycle_in_the_data(limit):
     assert len({item.group for item in crossed}) == len({item.group for item in pairs}) == limit
     assert len({item.tier for item in crossed}) >= 3
     assert len({item.pair.frame for item in pairs}) >= 4
+
+
+def test_a_chat_model_that_repeats_ellie_leaves_none_of_it_in_the_saved_files(data_dir, tmp_path):
+    lm = eb.load_model(tiny.causal("llama"), tokenizer=tiny.bpe())
+    lm.ask = lambda questions, *_: questions
+    tasks = ("ellie", "quintuplets")
+    eb.evaluate(lm, tasks, chat=True, limit=1, data_dir=data_dir, output_dir=tmp_path)
+    stored = "".join(path.read_text("utf-8") for path in tmp_path.glob("*/*.json*"))
+    theirs, ours = (job.selected() for job in prepare(tasks, Sources(data_dir), 1))
+    assert [item.sentence[:30] in stored for item in theirs] == [False] * 5
+    assert [item.sentence[:30] in stored for item in ours] == [True] * 5

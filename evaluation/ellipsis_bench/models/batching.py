@@ -9,6 +9,7 @@ from typing import Self, TypeVar
 import torch
 
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.models.kernels import FEW_ROWS
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # A CPU is fastest on blocks that stay in its cache and that malloc reuses; a GPU needs big ones.
-CPU_LIMITS = {"tokens": 1024, "logits": 7 * 2**20, "positions": 128, "cache_bytes": 3 * 2**27}
+CPU_LIMITS = {"tokens": 1024, "logits": 7 * 2**20, "positions": FEW_ROWS, "cache_bytes": 3 * 2**27}
 GPU_LIMITS = {"tokens": 16384, "logits": 2**27, "positions": 4096, "cache_bytes": 2**32}
 REUSED_BYTES = 31 * 2**20
 

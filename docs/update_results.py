@@ -9,6 +9,7 @@ from ellipsis_bench.reports.standings import Board, standings
 from ellipsis_bench.reports.tables import Table
 from ellipsis_bench.results.finding import bundled_folder
 from ellipsis_bench.results.store import result_files
+from ellipsis_metrics import Estimate
 
 DOCS = Path(__file__).parent
 GENERATED = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
@@ -52,15 +53,17 @@ def updated_pages(found: list[Board]) -> dict[Path, str]:
 
 
 def figure(found: list[Board]) -> bytes:
-    rows = {
-        model.label.partition("/")[2]: {
-            series: contest.results[key].metrics[metric] for metric, series in SERIES.items()
-        }
-        for board in found
-        for contest in board.contests
-        for key, model in board.models.items()
-        if contest.title == "crossed" and key in contest.results
-    }
+    rows: dict[str, dict[str, Estimate]] = {}
+    for board in found:
+        for contest in (c for c in board.contests if c.title == "crossed"):
+            rows[f"{contest.first.kind.upper()} MODELS"] = {}  # the two kinds do not compare
+            rows |= {
+                model.label.partition("/")[2]: {
+                    series: contest.results[key].metrics[m] for m, series in SERIES.items()
+                }
+                for key, model in board.models.items()
+                if key in contest.results
+            }
     return forest("", "", rows, "resolution on crossed", chance=0.25).svg
 
 

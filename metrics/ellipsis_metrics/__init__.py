@@ -6,15 +6,3 @@ from ellipsis_metrics.resampling import Estimate, Sample, estimate, estimates
 from ellipsis_metrics.retrieval import verb_retrieval
 from ellipsis_metrics.statistics import condition_tests
 from ellipsis_metrics.typicality import typicality_ranking
-
-__all__ = [
-    "Estimate",
-    "Sample",
-    "condition_tests",
-    "estimate",
-    "estimates",
-    "load",
-    "subject_verb_f1",
-    "typicality_ranking",
-    "verb_retrieval",
-]

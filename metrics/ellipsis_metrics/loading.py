@@ -13,6 +13,6 @@ def load(name: str, **options: Any) -> Any:
     """What `evaluate.load("metrics/<name>")` gives in a clone."""
     if name not in MODULES:
         raise ValueError(f"There is no metric {name!r}. The metrics are {', '.join(MODULES)}.")
-    from ellipsis_metrics import modules  # importing `evaluate` takes seconds
+    from ellipsis_metrics import modules  # noqa: PLC0415 (GPU hosts lack evaluate)
 
     return getattr(modules, MODULES[name])(**options)

@@ -20,13 +20,14 @@ HAAGEN = "Haagen et al. (2022), Computational Linguistics in the Netherlands Jou
 
 
 class _Checked(evaluate.Metric):
-    """Checks each value before Arrow can cast it, as it would 0.7 to 0, without a word."""
+    """Checks each value before Arrow gets it, since Arrow would silently cast 0.7 to 0."""
 
     source: ClassVar[str]
+    function: ClassVar[Any]  # takes the columns in their order
     columns: ClassVar[dict[str, tuple[Any, Any]]]  # each input's feature and its check
 
     def __init__(self, **options: Any) -> None:
-        # In memory, processes that run at once cannot meet in evaluate's shared cache file.
+        # Rows stay in memory, so that concurrent processes do not clash in evaluate's cache file.
         super().__init__(**options | {"keep_in_memory": options.get("num_process", 1) == 1})
 
     def add_batch(self, **inputs: Sequence[Any]) -> None:
@@ -54,6 +55,9 @@ class _Checked(evaluate.Metric):
             raise ValueError("There is nothing to compute. Give inputs, or call add_batch first.")
         return super().compute(**inputs)
 
+    def _compute(self, **inputs: Any) -> Any:
+        return self.function(*(inputs[name] for name in self.columns))
+
     def _info(self) -> evaluate.MetricInfo:
         return evaluate.MetricInfo(
             description=self.__doc__,
@@ -66,36 +70,30 @@ class TypicalityRanking(_Checked):
     """The share of a quintuplet's six minimal pairs in which the better fit scores higher."""
 
     source = ELLIE
+    function = staticmethod(typicality_ranking)
     columns: ClassVar = {
         "predictions": (Value("float64"), checked_score),
         "references": (Value("string"), checked_condition),
         "groups": (Value("string"), checked_group),
     }
 
-    def _compute(self, predictions: Any, references: Any, groups: Any) -> dict[str, Any]:
-        return typicality_ranking(predictions, references, groups)
-
 
 class VerbRetrieval(_Checked):
     """The share of items for which a candidate holds any form of the elided verb."""
 
     source = ELLIE
+    function = staticmethod(verb_retrieval)
     columns: ClassVar = {
         "predictions": (List(Value("string")), checked_candidates),
         "references": (Value("string"), checked_lemma),
     }
-
-    def _compute(self, predictions: Any, references: Any) -> dict[str, float]:
-        return verb_retrieval(predictions, references)
 
 
 class SubjectVerbF1(_Checked):
     """Precision, recall and F1 of subject-verb links, pooled over sentences."""
 
     source = HAAGEN
+    function = staticmethod(subject_verb_f1)
     columns: ClassVar = dict.fromkeys(
         ("predictions", "references"), (List(List(Value("int64"))), checked_links)
     )
-
-    def _compute(self, predictions: Any, references: Any) -> dict[str, float]:
-        return subject_verb_f1(predictions, references)

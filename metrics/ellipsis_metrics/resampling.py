@@ -1,119 +1,181 @@
-"""A metric's observations by group, and its interval from a bootstrap over the groups.
+"""A metric as a function of groups, and its interval from a jackknife over those groups.
 
-The rows of a group share their words, so resampling rows would give too narrow an interval.
+The rows of a group share their words, so leaving out single rows would give too narrow an interval.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+__lazy_modules__ = ["scipy.special"]
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self, TypedDict
 
 import numpy as np
+import scipy.special
 
-RESAMPLES = 2000
-BLOCK = 2**20  # weights in memory at a time
+Bounds = tuple[float, float]  # the least and the most that a metric can be
+Strata = Mapping[Any, Hashable]  # each group's stratum, where the design fixes the strata's sizes
+
+SHARE, SIGNED, UNBOUNDED = (0.0, 1.0), (-1.0, 1.0), (-math.inf, math.inf)
+ALPHA = 0.05
+Z = 1.959963984540054  # the normal quantile for ALPHA
+MAX_DELETIONS = 1000  # how often a function is called to find its interval
+# Groups that all agree would give a share an interval of no width. So its sum of squares counts as
+# at least this much, which keeps coverage under 98% with 8 groups in benchmarks/coverage.py.
+MIN_SUM_OF_SQUARES = 1 / 8
 
 
 class Estimate(TypedDict):
-    """A mean over `n` observations, with its 95% interval."""
+    """A metric over `n` observations, with its 95% interval where one can be had."""
 
     value: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     n: int
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A ratio of two sums over units, which are groups or dyads. 0/0 counts as 0."""
+    """A metric's value, and how far each group moves it. The arrays follow the order of `units`."""
 
-    units: tuple[Any, ...]
-    above: np.ndarray
-    below: np.ndarray
+    value: float
     n: int
-    dyadic: bool = False
+    units: tuple[Any, ...]  # the groups
+    influence: np.ndarray  # the value minus the value without that group
+    contents: np.ndarray  # a fingerprint of each group's data, to see where two samples differ
+    size: float  # the effective number of groups, which is lower if their weights differ
+    strata: np.ndarray
+    bounds: Bounds
 
     @classmethod
-    def of_ratios(cls, observations: Iterable[tuple[Hashable, float, float]]) -> Self:
-        """From (group, numerator, denominator)."""
-        totals: dict[Hashable, list[float]] = {}
-        for group, numerator, denominator in observations:
-            total = totals.setdefault(group, [0.0, 0.0, 0])
-            total[0] += numerator
-            total[1] += denominator
-            total[2] += 1
-        if not totals:
-            raise ValueError("There are no observations to estimate from.")
-        above, below, counts = np.array(list(totals.values())).T
-        return cls(tuple(totals), above, below, int(counts.sum()))
+    def of_function(
+        cls,
+        observations: Iterable[Sequence[Any]],
+        function: Callable[..., float],
+        strata: Strata | None = None,
+        bounds: Bounds = UNBOUNDED,
+    ) -> Self:
+        """From rows of (group, x, y, ...), and a function that takes the arrays x, y, ..."""
+        units, group, columns = _columns(observations)
+        value, size = float(function(*columns)), len(units)
+        # Many groups are left out in random blocks, so that time grows linearly with their number.
+        block = np.random.default_rng(0).permutation(size) % MAX_DELETIONS
+        kept = (block[group] != each for each in np.unique(block))
+        without = [function(*(c[rows] for c in columns)) if rows.any() else value for rows in kept]
+        influence = ((value - np.array(without)) / np.sqrt(np.bincount(block)))[block]
+        hashes = [hash(repr(row)) for row in zip(*(c.tolist() for c in columns), strict=True)]
+        contents = np.bincount(group, hashes)
+        return cls(
+            value, len(group), units, influence, contents, size, _stratum_ids(units, strata), bounds
+        )
 
     @classmethod
-    def of_means(cls, observations: Iterable[tuple[Hashable, float]]) -> Self:
-        """From (group, value)."""
-        return cls.of_ratios((group, value, 1) for group, value in observations)
+    def of_ratios(
+        cls,
+        observations: Iterable[tuple[Hashable, float, float]],
+        strata: Strata | None = None,
+        bounds: Bounds | None = None,
+    ) -> Self:
+        """A ratio of two sums, from (group, numerator, denominator). 0/0 counts as 0.
 
-    @classmethod
-    def of_dyads(cls, observations: Sequence[tuple[str, str, float]]) -> Self:
-        """From values that each belong to two clusters, such as the verbs of a pair.
-
-        Clusters are resampled, and a value counts as often as its two were drawn together.
+        Unless `bounds` are given, it is taken for a share if every row's ratio is from 0 to 1.
         """
-        values = np.array([value for _, _, value in observations], dtype=float)
-        units = tuple((first, second) for first, second, _ in observations)
-        return cls(units, values, np.ones(len(values)), len(values), dyadic=True)
+        units, group, (numerators, denominators) = _columns(observations, float)
+        is_share = ((numerators >= 0) & (numerators <= denominators)).all()
+        above, below = np.bincount(group, numerators), np.bincount(group, denominators)
+        value, rest = float(above.sum() / (below.sum() or 1)), below.sum() - below
+        return cls(
+            value=value,
+            n=len(group),
+            units=units,
+            influence=value - (above.sum() - above) / np.where(rest == 0, 1, rest),
+            contents=above + 1j * below,
+            size=float(below.sum() ** 2 / (below @ below or 1)),  # Kish's effective sample size
+            strata=_stratum_ids(units, strata),
+            bounds=bounds or (SHARE if is_share else UNBOUNDED),
+        )
 
-    @property
-    def value(self) -> float:
-        return float(self.above.sum() / (self.below.sum() or 1))
-
-    @cached_property
-    def clusters(self) -> int:
-        """How many things the bootstrap draws from."""
-        return len(set().union(*self.units) if self.dyadic else self.units)
-
-
-def estimate(observations: Iterable[tuple[Hashable, float]], seed: int = 0) -> Estimate:
-    """The mean of (group, value) pairs, with a percentile bootstrap over groups."""
-    return estimates({"mean": Sample.of_means(observations)}, seed)["mean"]
+    @classmethod
+    def of_means(
+        cls,
+        observations: Iterable[tuple[Hashable, float]],
+        strata: Strata | None = None,
+        bounds: Bounds | None = None,
+    ) -> Self:
+        """From (group, value)."""
+        return cls.of_ratios(((group, value, 1) for group, value in observations), strata, bounds)
 
 
-def estimates(samples: Mapping[str, Sample], seed: int = 0) -> dict[str, Estimate]:
-    """Samples over the same units share their draws, which are most of the work."""
-    alike: dict[tuple[Any, ...], list[str]] = {}
-    for name, sample in samples.items():
-        alike.setdefault(sample.units, []).append(name)
+def estimate(observations: Iterable[tuple[Hashable, float]]) -> Estimate:
+    """The mean of (group, value) pairs, with its interval."""
+    return estimates({"mean": Sample.of_means(observations)})["mean"]
+
+
+def estimates(samples: Mapping[str, Sample]) -> dict[str, Estimate]:
+    """Each sample's value, with its interval."""
     found = {}
-    for names in alike.values():
-        for name, values in zip(names, resampled([samples[n] for n in names], seed), strict=True):
-            found[name] = summarised(samples[name].value, values, samples[name].n)
-    return {name: found[name] for name in samples}
+    for name, sample in samples.items():
+        low, high = _interval(sample) or (None, None)
+        found[name] = Estimate(value=sample.value, low=low, high=high, n=sample.n)
+    return found
 
 
-def summarised(value: float, resamples: np.ndarray, n: int) -> Estimate:
-    low, high = np.quantile(resamples, [0.025, 0.975]).tolist()
-    return Estimate(value=value, low=low, high=high, n=n)
+def deviations(sample: Sample, strata: np.ndarray) -> tuple[np.ndarray, int]:
+    """Terms whose squares add up to the jackknife's variance, and its degrees of freedom."""
+    sizes, groups = np.bincount(strata), len(strata)
+    centred = sample.influence - (np.bincount(strata, sample.influence) / sizes)[strata]
+    scale = (groups - 1) / groups * np.sqrt(sizes / np.maximum(sizes - 1, 1))
+    return centred * scale[strata], groups - len(sizes)
 
 
-def resampled(samples: Sequence[Sample], seed: int) -> np.ndarray:
-    """A row for each sample, with its value under each draw. All get the same draws."""
-    if any(sample.units != samples[0].units for sample in samples):
-        raise ValueError("Samples can be paired only if they have the same groups.")
-    sums = np.array([[s.above for s in samples], [s.below for s in samples]])
-    above, below = np.concatenate([sums @ block.T for block in _weights(samples[0], seed)], axis=2)
-    return np.asarray(above / np.where(below == 0, 1, below))
+def _interval(sample: Sample) -> Bounds | None:
+    terms, freedom = deviations(sample, sample.strata)
+    variance = float(terms @ terms)
+    if sample.size <= 1 or not math.isfinite(variance):
+        return None
+    t = float(scipy.special.stdtrit(freedom, 1 - ALPHA / 2))
+    margin, (least, most) = t * math.sqrt(variance), sample.bounds
+    if math.isinf(span := most - least):
+        if margin <= 1e-10 * abs(sample.value):
+            return None  # The groups differ only by rounding, so there is no variance to use.
+        # Skew makes Student's interval miss on the side of the long tail. The first term of the
+        # Cornish-Fisher expansion says how far to extend it there.
+        skew = (2 * t**2 + 1) / 6 * float(terms**2 @ terms) / variance
+        low, high = sample.value - margin + min(skew, 0), sample.value + margin + max(skew, 0)
+        return max(low, least), min(high, most)
+    share, size = min(max((sample.value - least) / span, 0), 1), sample.size
+    # Wilson's interval, with the size divided by the design effect: the groups' variance over that
+    # of as many coin tosses. The effect is only an estimate, so it is widened by Student's t, but
+    # not past 1, which is the most that groups of equal size can have.
+    floor = MIN_SUM_OF_SQUARES / span
+    tosses = max(size * share * (1 - share), floor)
+    effect, widened = ((size / span) ** 2 * v / tosses for v in (variance, (margin / Z) ** 2))
+    low, high = _wilson(share, size / max(effect, min(widened, 1), floor / tosses))
+    return min(least + span * low, sample.value), max(least + span * high, sample.value)
 
 
-def _weights(sample: Sample, seed: int) -> Iterator[np.ndarray]:
-    """How often each unit counts in each resample, a block of resamples at a time."""
-    rng, size = np.random.default_rng(seed), sample.clusters
-    if sample.dyadic:
-        members = np.unique(sample.units, return_inverse=True)[1].reshape(-1, 2)
-        counts = rng.multinomial(size, np.full(size, 1 / size), size=RESAMPLES).astype(float)
-        weights = counts[:, members[:, 0]] * counts[:, members[:, 1]]
-        yield weights[weights.any(axis=1)]
-        return
-    step = max(1, BLOCK // size)
-    for start in range(0, RESAMPLES, step):
-        rows = min(step, RESAMPLES - start)
-        draws = rng.integers(size, size=(rows, size)) + size * np.arange(rows)[:, None]
-        yield np.bincount(draws.ravel(), minlength=rows * size).reshape(rows, size).astype(float)
+def _wilson(share: float, size: float) -> Bounds:
+    pull = Z**2 / size
+    centre, margin = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max((centre - margin) / (1 + pull), 0), min((centre + margin) / (1 + pull), 1)
+
+
+def _columns(
+    observations: Iterable[Sequence[Any]], dtype: type | None = None
+) -> tuple[tuple[Any, ...], np.ndarray, list[np.ndarray]]:
+    """The groups in order of appearance, the number of each row's group, and the other fields."""
+    if not (rows := list(observations)):
+        raise ValueError("There are no observations to estimate from.")
+    groups, *columns = zip(*rows, strict=True)
+    return tuple(dict.fromkeys(groups)), _numbered(groups), [np.array(c, dtype) for c in columns]
+
+
+def _stratum_ids(units: Sequence[Any], strata: Strata | None) -> np.ndarray:
+    """Strata are ignored if one has a single group, and so no variance. That widens intervals."""
+    ids = _numbered(strata[unit] if strata else None for unit in units)
+    return ids if np.bincount(ids).min() > 1 else np.zeros_like(ids)
+
+
+def _numbered(labels: Iterable[Hashable]) -> np.ndarray:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels])

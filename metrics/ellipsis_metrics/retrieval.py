@@ -56,7 +56,7 @@ def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
 @lru_cache(maxsize=4096)
 def verb_forms(lemma: str) -> tuple[str, ...]:
     """The lemma and its inflections. A particle stays as it is: "works out"."""
-    import lemminflect  # loads its tables
+    import lemminflect  # noqa: PLC0415 (GPU hosts lack it)
 
     verb, *particles = lemma.lower().split()
     if not lemminflect.getAllInflections(verb, "VERB"):

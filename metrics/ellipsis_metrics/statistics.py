@@ -4,23 +4,24 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import scipy  # It loads scipy.stats, which takes half a second, only when that is first used.
 
 from ellipsis_metrics.typicality import CONDITIONS, Scores
 
 
 def condition_tests(table: Scores) -> dict[str, Any]:
     """The paper's unpaired tests, and the paired test that the design calls for. All two-sided."""
-    from scipy import stats  # half a second
-
     columns = {name: np.array([row[name] for row in table.values()]) for name in CONDITIONS}
     pairs = {f"{a} vs {b}": (columns[a], columns[b]) for a, b in combinations(CONDITIONS, 2)}
     # scipy has no answer where every score is the same; there is then no evidence of a difference.
     varied = np.ptp(list(columns.values())) > 0
-    h, p = stats.kruskal(*columns.values()) if varied else (0.0, 1.0)
+    h, p = scipy.stats.kruskal(*columns.values()) if varied else (0.0, 1.0)
     unpaired = [
-        stats.mannwhitneyu(a, b).pvalue if np.ptp([a, b]) else 1.0 for a, b in pairs.values()
+        scipy.stats.mannwhitneyu(a, b).pvalue if np.ptp([a, b]) else 1.0 for a, b in pairs.values()
     ]
-    paired = [stats.wilcoxon(a, b).pvalue if (a != b).any() else 1.0 for a, b in pairs.values()]
+    paired = [
+        scipy.stats.wilcoxon(a, b).pvalue if (a != b).any() else 1.0 for a, b in pairs.values()
+    ]
     return {
         "kruskal_wallis": {"h": float(h), "p": float(p)},
         "rank_sum": dict(zip(pairs, _with_holm(unpaired), strict=True)),

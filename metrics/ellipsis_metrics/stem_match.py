@@ -26,6 +26,6 @@ def _count(text: str, target: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
-    from nltk.stem.porter import PorterStemmer  # a second that other tasks need not spend
+    from nltk.stem.porter import PorterStemmer  # noqa: PLC0415 (GPU hosts lack it)
 
     return str(PorterStemmer().stem(word))

@@ -55,11 +55,8 @@ def scores_by_group(
     table: dict[Hashable, dict[str, float]] = {}
     for row_number, (score, label, key) in enumerate(zip(scores, conditions, groups, strict=True)):
         try:
-            value, condition, group = (
-                checked_score(score),
-                checked_condition(label),
-                checked_group(key),
-            )
+            value, condition = checked_score(score), checked_condition(label)
+            group = checked_group(key)
         except ValueError as error:
             raise ValueError(f"Row {row_number}: {error}") from None
         if condition in table.setdefault(group, {}):
@@ -79,22 +76,17 @@ def checked_score(score: Any) -> float:
 
 def checked_condition(label: Any) -> str:
     """A condition from its name, from a spelling in ELLie's files, or from its class label."""
-    if isinstance(label, str):
-        condition = _condition_named(label)
-    else:
-        condition = (
-            dict(enumerate(CONDITIONS)).get(index(label)) if hasattr(label, "__index__") else None
-        )
-    if condition is None:
-        raise ValueError(f"The condition {label!r} is not one of {', '.join(CONDITIONS)}.")
-    return condition
+    if hasattr(label, "__index__") and 0 <= index(label) < len(CONDITIONS):
+        return CONDITIONS[index(label)]
+    if isinstance(label, str) and (name := _standard_spelling(label)) in CONDITIONS:
+        return name
+    raise ValueError(f"The condition {label!r} is not one of {', '.join(CONDITIONS)}.")
 
 
 @lru_cache(maxsize=256)
-def _condition_named(label: str) -> str | None:
+def _standard_spelling(label: str) -> str:
     name = "-".join(re.findall("[A-Z0-9]+", label.upper()))
-    name = re.sub("SP-?V(IOL(ATION)?)?$", "SP_v", name)
-    return name if name in CONDITIONS else None
+    return re.sub("SP-?V(IOL(ATION)?)?$", "SP_v", name)
 
 
 def checked_group(group: Any) -> str:

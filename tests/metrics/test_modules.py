@@ -12,7 +12,8 @@ from sklearn.metrics import precision_recall_fscore_support
 
 import ellie_dataset
 import ellipsis_metrics
-from ellie_dataset import CONDITIONS, source
+from ellie_dataset import CONDITIONS
+from ellie_dataset.upstream import ellie as source
 from ellipsis_metrics.loading import MODULES
 
 ROOT = Path(__file__).parents[2]

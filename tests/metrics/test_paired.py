@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from ellipsis_metrics import Sample, estimates, resampling
+from ellipsis_metrics import Sample
 from ellipsis_metrics.paired import difference, ranks
+
+OUTCOMES = st.sampled_from([0, 0.5, 1])
 
 
 def sample(values):
@@ -19,8 +21,8 @@ def test_a_difference_agrees_with_the_paired_t_test():
     found, p = difference(sample(first), sample(second))
     expected = stats.ttest_rel(first, second)
     assert found["value"] == pytest.approx(np.mean(first - second))
-    assert (found["low"], found["high"]) == pytest.approx(expected.confidence_interval(), abs=0.03)
-    assert np.log(p) == pytest.approx(np.log(expected.pvalue), rel=0.1)
+    assert (found["low"], found["high"]) == pytest.approx(expected.confidence_interval(), rel=1e-6)
+    assert p == pytest.approx(expected.pvalue)
 
 
 def test_equal_models_are_told_apart_about_one_time_in_twenty():
@@ -35,12 +37,18 @@ def test_a_few_groups_prove_no_more_than_a_sign_test_would(groups, differing, p)
     assert difference(first, sample([0] * groups))[1] == p
 
 
-@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=30))
+@given(st.lists(st.tuples(OUTCOMES, OUTCOMES), min_size=2, max_size=30))
 def test_swapping_the_models_flips_the_sign_and_keeps_p(rows):
     first, second = map(sample, zip(*rows, strict=True))
     (there, p), (back, q) = difference(first, second), difference(second, first)
     assert (there["value"], there["low"], p) == pytest.approx((-back["value"], -back["high"], q))
-    assert difference(first, first) == ({"value": 0, "low": 0, "high": 0, "n": len(rows)}, 1)
+
+
+@given(st.lists(st.tuples(OUTCOMES, OUTCOMES), min_size=2, max_size=30))
+def test_the_interval_of_a_difference_agrees_with_its_test(rows):
+    found, p = difference(*map(sample, zip(*rows, strict=True)))
+    assert -1 <= found["low"] < found["high"] <= 1
+    assert (found["low"] <= 0 <= found["high"]) == (p >= 0.05)
 
 
 def test_a_rank_is_shared_until_a_test_tells_models_apart():
@@ -54,11 +62,26 @@ def test_different_groups_cannot_be_paired():
         difference(sample([1, 0]), sample([1, 0, 1]))
 
 
-def test_an_interval_depends_on_neither_the_block_size_nor_its_neighbours(monkeypatch):
-    first, second = sample(np.arange(37) % 3), sample(np.arange(37) % 5)
-    alone = estimates({"first": first})["first"]
-    monkeypatch.setattr(resampling, "BLOCK", 200)
-    assert estimates({"second": second, "first": first})["first"] == alone
+def test_models_that_agree_on_eight_groups_are_not_known_to_be_equal():
+    found, p = difference(sample([1, 0] * 4), sample([1, 0] * 4))
+    assert (found["value"], p) == (0, 1)
+    assert found["high"] == -found["low"] > 0.1
+
+
+def test_one_group_gives_a_difference_no_interval():
+    assert difference(sample([1]), sample([0])) == (
+        {"value": 1, "low": None, "high": None, "n": 1},
+        1,
+    )
+
+
+def test_strata_narrow_a_difference_only_if_both_sides_have_them():
+    strata = {group: group // 20 for group in range(40)}
+    rows = [[1] * 18 + [0] * 22, [0] * 22 + [1] * 18]
+    first, second = (Sample.of_means(enumerate(row), strata) for row in rows)
+    plain = difference(*map(sample, rows))
+    assert difference(first, second)[0]["high"] < plain[0]["high"] / 2
+    assert difference(first, sample(rows[1])) == plain
 
 
 def test_a_higher_score_never_has_a_worse_rank():

@@ -50,7 +50,7 @@ def test_bad_input_is_named(scores, conditions, message):
 def test_intervals_resample_groups_and_not_rows():
     once = [(group, group % 2) for group in range(100)]
     single, repeated = estimate(once), estimate(once * 6)
-    assert repeated == single | {"n": 600}
+    assert repeated == pytest.approx(single | {"n": 600})
     assert (single["low"], single["high"]) == pytest.approx((0.40, 0.60), abs=0.015)
 
 

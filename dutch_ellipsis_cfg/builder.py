@@ -10,11 +10,10 @@ from typing import Any
 import datasets
 import pyarrow as pa
 
-from .credit import CITATION, PRESET_SIZE, VERSION
-from .generator import generate
-from .grammar import GRAMMARS
-from .limits import check_integer
-from .wording import MAX_SIZE
+from dutch_ellipsis_cfg.credit import CITATION, PRESET_SIZE, VERSION
+from dutch_ellipsis_cfg.generation.generator import generate
+from dutch_ellipsis_cfg.generation.limits import MAX_SIZE, check_integer
+from dutch_ellipsis_cfg.grammar.grammar import GRAMMARS
 
 TABLE_ROWS = 5000
 _PAIRS = datasets.List(datasets.List(datasets.Value("int32")))
@@ -51,9 +50,7 @@ class DutchBuilder(datasets.ArrowBasedBuilder):
             cache_dir=cache_dir,
             dataset_name="dutch_ellipsis_cfg",
             config_name=f"{name}-{depth}",
-            hash=self._digest(
-                [path for path in (grammar, lexicon) if path and path not in GRAMMARS]
-            ),
+            hash=self._digest(grammar, lexicon),
             version=VERSION,
         )
 
@@ -63,15 +60,13 @@ class DutchBuilder(datasets.ArrowBasedBuilder):
             columns = {column: [getattr(row, column) for row in batch] for column in FIELDS}
             yield pa.Table.from_pydict(columns, self.info.features.arrow_schema)
 
-    def _digest(self, own_files: list[str | pathlib.Path]) -> str:
-        """Of all that the rows depend on, so that changed data never comes from an old cache."""
+    def _digest(self, *sources: str | pathlib.Path | None) -> str:
+        """A hash of all that the rows depend on, so that an old cache never serves changed data."""
         package = pathlib.Path(__file__).parent
+        bundled = [*sorted(package.rglob("*.py")), *sorted(package.glob("data/*.toml"))]
+        own = [path for path in sources if path and path not in GRAMMARS]
         digest = hashlib.sha256(repr(self._request).encode())
-        for path in [
-            *sorted(package.glob("*.py")),
-            *sorted(package.glob("data/*.toml")),
-            *own_files,
-        ]:
+        for path in (*bundled, *own):
             digest.update(pathlib.Path(path).read_bytes())
         return digest.hexdigest()[:16]
 

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from .errors import DataError
+from dutch_ellipsis_cfg.errors import DataError
 
 BUNDLED = Path(__file__).parent / "data"
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from .credit import PRESET_SIZE
+from dutch_ellipsis_cfg.credit import PRESET_SIZE
 
 
 def load(
@@ -17,7 +17,7 @@ def load(
     cache_dir: str | None = None,
 ) -> Any:
     """The sentences of `generate` as a `Dataset`, or an `IterableDataset` if streaming."""
-    from .builder import DutchBuilder  # the harness runs without `datasets`
+    from dutch_ellipsis_cfg.builder import DutchBuilder  # noqa: PLC0415 (GPU hosts lack datasets)
 
     builder = DutchBuilder(grammar, depth, size, seed, lexicon, cache_dir)
     if not streaming:

@@ -2,8 +2,8 @@
 
 import re
 
-from .sentence import Link, Sentence
-from .slots import COORDINATORS
+from dutch_ellipsis_cfg.grammar.slots import COORDINATORS
+from dutch_ellipsis_cfg.sentence import Link, Sentence
 
 _SUBORDINATORS = {"als", "dat", "doordat", "hoewel", "nadat", "omdat", "terwijl", "toen"}
 _SUBORDINATORS |= {"voordat", "wanneer", "zodat", "zodra"}

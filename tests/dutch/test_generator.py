@@ -24,7 +24,7 @@ from dutch_ellipsis_cfg import (
     word_order_links,
 )
 from dutch_ellipsis_cfg.files import BUNDLED, read_toml
-from dutch_ellipsis_cfg.lexicon import load_lexicon
+from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
 
 LEXICON = load_lexicon()
 NOUNS = {entry[n]: (entry["sg"], n) for entry in LEXICON["noun"] for n in ("sg", "pl")}

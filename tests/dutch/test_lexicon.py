@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import pytest
 
-from dutch_ellipsis_cfg.lexicon import load_lexicon
-from dutch_ellipsis_cfg.sources import pinned_files
+from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
+from dutch_ellipsis_cfg.treebank.sources import pinned_files
 
 LEXICON = load_lexicon()
 VERBS = LEXICON["transitive"] + LEXICON["intransitive"] + LEXICON["auxiliary"]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from dutch_ellipsis_cfg import DataError, agreement_pairs
-from dutch_ellipsis_cfg.lexicon import load_lexicon
+from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
 
 LEXICON = load_lexicon()
 NUMBER = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .graph import Graph, Node, NodeId
+from dutch_ellipsis_cfg.treebank.graph import Graph, Node, NodeId
 
 
 def subject_links(graph: Graph) -> dict[tuple[NodeId, NodeId], bool]:
@@ -22,7 +22,7 @@ def subject_links(graph: Graph) -> dict[tuple[NodeId, NodeId], bool]:
 
 
 def _verbs(predicate: Node, graph: Graph) -> Iterator[tuple[NodeId, bool]]:
-    """The overt verbs of a predicate with its auxiliaries and copulas, and whether gapped there."""
+    """A predicate's overt verbs, auxiliaries and copulas, each with whether it is gapped here."""
     helpers = [node for node in graph.values() if predicate.id in node.heads("aux", "cop")]
     for node in (predicate, *helpers):
         verb = node.copied_from if node.is_empty else node.id

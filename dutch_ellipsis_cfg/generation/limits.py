@@ -1,14 +1,16 @@
 """Whether a grammar and a lexicon can meet a request, decided without building any tree."""
 
+from collections.abc import Callable
+from functools import cache
 from math import prod
 
-from .errors import DataError
-from .grammar import Grammar
-from .lexicon import AUXILIARY, FORMS, Lexicon
-from .slots import Choice, Content
-from .trees import extreme
+from dutch_ellipsis_cfg.errors import DataError
+from dutch_ellipsis_cfg.grammar.grammar import START, Grammar
+from dutch_ellipsis_cfg.grammar.lexicon import AUXILIARY, FORMS, Lexicon
+from dutch_ellipsis_cfg.grammar.slots import Choice, Content, Phrase, Word
 
 MAX_DEPTH = 7
+MAX_SIZE = 10_000_000
 MAX_WORDS = 1000
 
 
@@ -21,7 +23,7 @@ def check_integer(name: str, value: int, low: int, high: int) -> None:
 
 def check_length(grammar: Grammar, depth: int) -> None:
     """Refuse a grammar that branches so fast that even counting its trees would take long."""
-    longest = extreme(grammar, depth, lambda _: 1, sum, max)
+    longest = _over_trees(grammar, depth, lambda _: 1, sum, max)
     if longest > MAX_WORDS:
         raise DataError(
             f"At depth {depth} this grammar has sentences of {longest:,} slots, over the limit of "
@@ -33,14 +35,14 @@ def distinct_wordings(grammar: Grammar, lexicon: Lexicon, depth: int) -> int:
     """A lower bound on the number of ways to fill the content slots of any one tree."""
     _check_function_words(grammar, lexicon)
     left = {category: _entries_left(grammar, lexicon, depth, category) for category in FORMS}
-    return extreme(
+    return _over_trees(
         grammar, depth, lambda w: left[w.category] if isinstance(w, Content) else 1, prod, min
     )
 
 
 def _entries_left(grammar: Grammar, lexicon: Lexicon, depth: int, category: str) -> int:
     """How many entries the last slot of this category can choose from, at worst."""
-    needed = extreme(
+    needed = _over_trees(
         grammar, depth, lambda w: isinstance(w, Content) and w.category == category, sum, max
     )
     if category == AUXILIARY:
@@ -64,3 +66,31 @@ def _check_function_words(grammar: Grammar, lexicon: Lexicon) -> None:
             f"'{min(shared)}' is both a function word of the grammar and a word of the lexicon. "
             "Remove it from one of them."
         )
+
+
+def _over_trees(
+    grammar: Grammar,
+    depth: int,
+    value: Callable[[Word], int],
+    combine: Callable[[list[int]], int],
+    best: Callable[[list[int]], int],
+) -> int:
+    """Give each word a `value`, `combine` those of a tree, and take the `best` tree up to a depth.
+
+    A value of 1 with `sum` and `max` gives the longest sentence. It is 0 if there is no tree.
+    """
+
+    @cache
+    def of_symbol(symbol: str, depth: int) -> int | None:
+        below = grammar.depth_below(symbol, depth)
+        totals = []
+        for rule in grammar.rules[symbol] if below >= 0 else []:
+            values = [
+                of_symbol(slot.symbol, below) if isinstance(slot, Phrase) else value(slot)
+                for slot in rule.slots
+            ]
+            if None not in values:
+                totals.append(combine([v for v in values if v is not None]))
+        return best(totals) if totals else None
+
+    return of_symbol(START, depth) or 0

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from .errors import DataError
-from .files import BUNDLED, are_strings, check_table, read_toml
+from dutch_ellipsis_cfg.errors import DataError
+from dutch_ellipsis_cfg.files import BUNDLED, are_strings, check_table, read_toml
 
 Entry = dict[str, str]
 Lexicon = dict[str, list[Entry]]

@@ -7,7 +7,7 @@ Prepositions, later modifiers and other conjuncts stay outside, so phrases never
 from collections.abc import Set
 from itertools import takewhile
 
-from .graph import Graph, Node, NodeId
+from dutch_ellipsis_cfg.treebank.graph import Graph, Node, NodeId
 
 _NOMINAL = ("NOUN", "PROPN", "PRON")
 _ARGUMENTS = ("nsubj", "obj", "iobj", "obl", "nmod")
@@ -31,11 +31,11 @@ def noun_phrases(graph: Graph, verbs: Set[NodeId]) -> dict[NodeId, tuple[NodeId,
 
 
 def _is_head(word: Node) -> bool:
-    """Any word class counts as an argument, so that class alone never gives a subject away."""
+    """A subject may be of any word class. So may other arguments, or the class would reveal it."""
     if word.heads("nsubj"):
         return True
     is_possessive = word.upos == "PRON" and word.deprel == "nmod:poss"
-    # A relative pronoun (`ref`) hands its links to its antecedent.
+    # A relative pronoun (`ref`) is no candidate: its antecedent has its links.
     if is_possessive or word.heads("ref") or word.relation in (*_NAME_PARTS, "det", "compound"):
         return False
     return word.upos in _NOMINAL or (word.relation in _ARGUMENTS and word.upos != "ADV")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .errors import DataError
-from .lexicon import FORMS, NOUN
+from dutch_ellipsis_cfg.errors import DataError
+from dutch_ellipsis_cfg.grammar.lexicon import FORMS, NOUN
 
 COORDINATORS = frozenset({"en", "maar", "of", "want"})
 COMMA = ","

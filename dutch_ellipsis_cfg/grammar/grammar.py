@@ -5,9 +5,9 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from .errors import DataError
-from .files import BUNDLED, are_strings, check_table, read_toml
-from .rules import Rule, check_rule, parse_rules
+from dutch_ellipsis_cfg.errors import DataError
+from dutch_ellipsis_cfg.files import BUNDLED, are_strings, check_table, read_toml
+from dutch_ellipsis_cfg.grammar.rules import Rule, check_rule, parse_rules
 
 GRAMMARS = ("base", "np", "vp", "hard")
 START = "S"
@@ -35,20 +35,16 @@ def load_grammar(grammar: str | Path) -> Grammar:
     table = read_toml(path)
     try:
         check_table(table, {"flat": list, "choices": dict, "rules": list})
-        rules = _rules(table.get("rules", []), _choices(table.get("choices", {})))
+        rules = _rules(table.get("rules", []), table.get("choices", {}))
         return Grammar(rules, _flat(table.get("flat", []), rules))
     except DataError as error:
         raise DataError(f"In the grammar {path}, {error}") from None
 
 
-def _choices(choices: dict[str, Any]) -> dict[str, list[str]]:
+def _rules(tables: list[Any], choices: dict[str, Any]) -> dict[str, list[Rule]]:
     for name, options in choices.items():
         if not options or not are_strings(options):
             raise DataError(f'the choice {name} is malformed. List its words: ["en", "maar"].')
-    return choices
-
-
-def _rules(tables: list[Any], choices: dict[str, list[str]]) -> dict[str, list[Rule]]:
     rules: dict[str, list[Rule]] = {}
     parsed = [rule for table in tables for rule in parse_rules(table, choices)]
     for rule in parsed:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from math import fsum
 
-from .errors import DataError
-from .sentence import Sentence
-from .wording import draw
+from dutch_ellipsis_cfg.errors import DataError
+from dutch_ellipsis_cfg.generation.wording import draw
+from dutch_ellipsis_cfg.sentence import Sentence
 
 SPLITS = ("train", "validation", "test")
 _HELD_OUT = 0.1
@@ -16,17 +16,17 @@ _Shares = list[float]
 
 
 def split_by_document(sentences: Sequence[Sentence]) -> dict[str, list[Sentence]]:
-    free = _shares(sentences)
+    remaining = _shares(sentences)
     documents = {}
     for split in SPLITS[1:]:
-        documents[split] = _hold_out(free)
-        free = {name: shares for name, shares in free.items() if name not in documents[split]}
-    if not free:
+        documents[split] = _hold_out(remaining)
+        remaining = {name: remaining[name] for name in remaining if name not in documents[split]}
+    if not remaining:
         raise DataError(
             "The documents with a subject-verb link are too few for three splits. "
             "Add files, or mark documents with '# newdoc id = ...'."
         )
-    documents["train"] = set(free)
+    documents["train"] = set(remaining)
     return {split: [s for s in sentences if s.document in documents[split]] for split in SPLITS}
 
 

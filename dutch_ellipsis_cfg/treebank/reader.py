@@ -1,18 +1,23 @@
 """Natural sentences with their subject-verb links, split by document."""
 
+__lazy_modules__ = ["dutch_ellipsis_cfg.treebank.sources"]
+
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from .graph import Graph, NodeId, read_graphs
-from .noun_phrases import noun_phrases
-from .sentence import Sentence, Span
-from .sources import pinned_files
-from .splits import split_by_document
-from .subjects import subject_links
+from dutch_ellipsis_cfg.sentence import Sentence, Span
+from dutch_ellipsis_cfg.treebank.graph import Graph, NodeId, read_graphs
+from dutch_ellipsis_cfg.treebank.noun_phrases import noun_phrases
+from dutch_ellipsis_cfg.treebank.sources import pinned_files
+from dutch_ellipsis_cfg.treebank.splits import split_by_document
+from dutch_ellipsis_cfg.treebank.subjects import subject_links
+
+Name = str | os.PathLike[str]
 
 
 def load_treebank(
-    data_dir: str | Path | None = None, files: Iterable[str | Path] | str | Path | None = None
+    data_dir: Name | None = None, files: Iterable[Name] | Name | None = None
 ) -> dict[str, list[Sentence]]:
     """The sentences that have a link, each text once, as train, validation and test.
 
@@ -21,7 +26,7 @@ def load_treebank(
     """
     if files is None:
         files = pinned_files(data_dir)
-    elif isinstance(files, str | Path):
+    elif isinstance(files, str | os.PathLike):
         files = [files]
     sentences: dict[str, Sentence] = {}
     for path in files:

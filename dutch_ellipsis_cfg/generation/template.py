@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from .sentence import Link
-from .slots import COMMA, Choice, Content, Phrase, Word
-from .trees import Tree
+from dutch_ellipsis_cfg.generation.trees import Forest
+from dutch_ellipsis_cfg.grammar.grammar import START
+from dutch_ellipsis_cfg.grammar.slots import COMMA, Choice, Content, Phrase, Word
+from dutch_ellipsis_cfg.sentence import Link
 
-# What a name stands for. Each inner list receives word positions when its slot is reached,
-# which may be after a phrase has inherited it.
+# The word positions of the slots that a name stands for, a list for each slot. A gap may precede
+# its antecedent, so the lists are handed down empty and filled when the walk reaches their slots.
 _Referent = list[list[int]]
 
 
@@ -24,9 +25,9 @@ class Template:
     brackets: str  # a format string with a field for each word
 
 
-def flatten(tree: Tree) -> Template:
-    walk = _Walk()
-    brackets = walk.visit(tree, [], [])
+def flatten(forest: Forest, tree: int) -> Template:
+    walk = _Walk(forest)
+    brackets = walk.visit(START, forest.first + tree, [], [])
     verbs, nouns = walk.positions["verb"], walk.positions["subject"]
     links = {
         (verbs.index(verb), nouns.index(noun)): is_elided
@@ -35,7 +36,7 @@ def flatten(tree: Tree) -> Template:
         for noun in _positions(noun_referent)
     }
     return Template(
-        words=_make_way_for_literals(walk.words),
+        words=_avoid_repeats(walk.words),
         separators=(*walk.separators[:-1], "."),
         verbs=tuple(verbs),
         nouns=tuple(nouns),
@@ -48,15 +49,16 @@ def flatten(tree: Tree) -> Template:
 class _Walk:
     """Collects words and links from left to right."""
 
-    def __init__(self) -> None:
+    def __init__(self, forest: Forest) -> None:
+        self.forest = forest
         self.words: list[Word] = []
         self.separators: list[str] = []
         self.positions: dict[str, list[int]] = {"verb": [], "subject": []}
         self.links: list[tuple[_Referent, _Referent, bool]] = []
 
-    def visit(self, tree: Tree, inherited: list[_Referent], head: list[int]) -> str:
+    def visit(self, symbol: str, tree: int, inherited: list[_Referent], head: list[int]) -> str:
         """Add the tree's words, put its head's positions in `head`, and return its brackets."""
-        rule, children = tree.rule, iter(tree.children)
+        rule, children = self.forest.expand(symbol, tree)
         scope: dict[str, _Referent] = {
             slot.name: [[]] for slot in rule.slots if not isinstance(slot, Choice)
         }
@@ -65,7 +67,8 @@ class _Walk:
         for slot in rule.slots:
             if isinstance(slot, Phrase):
                 arguments = [_resolve(names, scope) for names in slot.arguments]
-                parts.append(self.visit(next(children), arguments, scope[slot.name][0]))
+                child = children.pop(0)
+                parts.append(self.visit(slot.symbol, child, arguments, scope[slot.name][0]))
             elif isinstance(slot, Choice) and slot.group == COMMA:
                 self.separators[-1] = ", "
             else:
@@ -90,8 +93,8 @@ def _positions(referent: _Referent) -> list[int]:
     return [position for positions in referent for position in positions]
 
 
-def _make_way_for_literals(words: list[Word]) -> tuple[Word, ...]:
-    """Keep a choice from taking the only word that the next choice of its group can be."""
+def _avoid_repeats(words: list[Word]) -> tuple[Word, ...]:
+    """Where the next choice of a group can only be "en", say, take "en" out of this one."""
     following: dict[str, tuple[str, ...]] = {}
     narrowed = []
     for word in reversed(words):

@@ -10,12 +10,11 @@ from collections.abc import Sequence
 from hashlib import shake_128
 from math import perm, prod
 
-from .lexicon import AUXILIARY, Lexicon
-from .sentence import Span
-from .slots import RELATIVE, Content, Word
+from dutch_ellipsis_cfg.grammar.lexicon import AUXILIARY, Lexicon
+from dutch_ellipsis_cfg.grammar.slots import RELATIVE, Content, Word
+from dutch_ellipsis_cfg.sentence import Span
 
-MAX_SIZE = 10_000_000
-STRIDE = 10_000_019  # a prime, so that the index leaves no pattern in any one slot
+STRIDE = 10_000_019  # a prime above MAX_SIZE, so that the index leaves no pattern in any slot
 _SCRAMBLE = 2**127 - 1  # a prime too: multiplying by it permutes the ways
 
 
@@ -45,11 +44,11 @@ class Wording:
 
     def choose(self, index: int) -> list[str]:
         """The words of sentence `index`, which is below the stride."""
-        laps = self._ways // self._stride
-        function, lap = divmod(
-            draw(f"words {self._seed} {index}", laps * self._function_ways), laps
-        )
-        content = ((lap * self._stride + index) * _SCRAMBLE + self._shift) % self._ways
+        # This index owns the ways `index`, `index + stride`, `index + 2 * stride` and so on.
+        owned = self._ways // self._stride
+        drawn = draw(f"words {self._seed} {index}", owned * self._function_ways)
+        function, step = divmod(drawn, owned)
+        content = ((step * self._stride + index) * _SCRAMBLE + self._shift) % self._ways
         unused = {category: entries.copy() for category, entries in self._entries.items()}
         last: dict[str, str] = {}
         chosen: list[str] = []

@@ -6,10 +6,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from .errors import DataError
-from .files import are_strings, check_table
-from .lexicon import NOUN
-from .slots import COMMA, RELATIVE, Choice, Content, Phrase, Slot, parse_slot, with_numbers
+from dutch_ellipsis_cfg.errors import DataError
+from dutch_ellipsis_cfg.files import are_strings, check_table
+from dutch_ellipsis_cfg.grammar.lexicon import NOUN
+from dutch_ellipsis_cfg.grammar.slots import (
+    COMMA,
+    RELATIVE,
+    Choice,
+    Content,
+    Phrase,
+    Slot,
+    parse_slot,
+    with_numbers,
+)
 
 _KEYS: dict[str, type] = {"rule": str, "example": str, "links": dict, "elided": dict, "head": str}
 _RULE = re.compile(r"\s*([A-Z][\w.]*)(?:\((verb|subject|verb,subject)\))?\s*->(.*\S.*)", re.DOTALL)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import DataError
-from .files import read_text
+from dutch_ellipsis_cfg.errors import DataError
+from dutch_ellipsis_cfg.files import read_text
 
 NodeId = int | tuple[int, str, int]  # 9, or the empty node 9.1 as (9, ".", 1)
 
@@ -46,7 +46,7 @@ Graph = dict[NodeId, Node]
 
 def read_graphs(path: Path) -> list[tuple[str, Graph]]:
     """Each sentence's document and graph."""
-    import conllu
+    import conllu  # noqa: PLC0415 (GPU hosts lack it)
 
     text = read_text(path)
     try:

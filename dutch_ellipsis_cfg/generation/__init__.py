@@ -1,0 +1,1 @@
+"""From a grammar and a lexicon to sentences and minimal pairs."""

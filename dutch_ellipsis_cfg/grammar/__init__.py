@@ -1,0 +1,1 @@
+"""Grammars and lexicons, read from TOML and checked."""

@@ -1,0 +1,1 @@
+"""Natural sentences with their links, read from Universal Dependencies."""

@@ -6,4 +6,4 @@ from typing import Any
 
 
 def read_bundled(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("ellie_dataset.data").joinpath(f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads(files("ellie_dataset").joinpath(f"{name}.toml").read_text("utf-8"))

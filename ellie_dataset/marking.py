@@ -2,7 +2,7 @@
 
 import re
 
-from ellie_dataset.items import Span
+from ellie_dataset.design.items import Span
 
 MARK = re.compile(r"\{(.*?)\}")
 
@@ -18,10 +18,10 @@ def sentence(template: str, slots: dict[str, str]) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def unmarked(marked: str) -> tuple[str, list[Span]]:
+def unmarked(marked: str, mark: re.Pattern[str] = MARK) -> tuple[str, list[Span]]:
     """The text without its braces, and the spans that they enclosed."""
     spans = [
         (match.start() - 2 * index, match.end() - 2 * index - 2)
-        for index, match in enumerate(MARK.finditer(marked))
+        for index, match in enumerate(mark.finditer(marked))
     ]
-    return MARK.sub(r"\1", marked), spans
+    return mark.sub(lambda match: match[0][1:-1], marked), spans

@@ -2,8 +2,9 @@ from collections import Counter
 
 import pytest
 
-from ellie_dataset import CONDITIONS, DataError, corrected_ellie, released_ellie, source, validate
-from ellie_dataset.corrections import Patch, patches
+from ellie_dataset import CONDITIONS, DataError, corrected_ellie, released_ellie, validate
+from ellie_dataset.ellie.corrections import Patch, patches
+from ellie_dataset.upstream import ellie as source
 
 
 @pytest.fixture(scope="module")

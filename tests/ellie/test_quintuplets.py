@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from ellie_dataset import ROLES, corrected_ellie, quintuplets, validate
-from ellie_dataset.frames import build
-from ellie_dataset.items import by_group
-from ellie_dataset.patterns import PATTERNS
-from ellie_dataset.prompts import build_prompts
-from ellie_dataset.spans import filler_spans
+from ellie_dataset.design.prompts import build_prompts
+from ellie_dataset.design.spans import filler_spans
+from ellie_dataset.quintuplets.frames import build
+from ellie_dataset.quintuplets.patterns import PATTERNS
+from ellipsis_bench.results.result import split
 
 FRAME = {
     "id": 1,
@@ -47,7 +47,7 @@ def test_the_short_prompt_keeps_tense_and_negation(question, short):
 
 def test_the_bundled_set_follows_the_design():
     assert validate(ITEMS) == []
-    assert list(by_group(ITEMS)) == list(range(1, 161))
+    assert list(split(ITEMS, lambda item: item.group)) == list(range(1, 161))
     assert len({item.sentence for item in ITEMS}) == 800
     for item in ITEMS:
         assert item.overt_sentence[slice(*item.overt_span)] == item.elliptical_filler
@@ -55,18 +55,19 @@ def test_the_bundled_set_follows_the_design():
 
 def test_every_role_has_every_construction_that_it_allows():
     cells = Counter((item.role, item.construction) for item in ITEMS)
-    anywhere, swallow_the_object = (
-        ["Gapping", "Pseudo-gapping", "Sluicing"],
-        ["VP-ellipsis", "Do-so anaphora"],
-    )
+    anywhere, swallow_the_object = ["Gapping", "Sluicing"], ["VP-ellipsis", "Do-so anaphora"]
     expected = {(role, construction) for role in ROLES for construction in anywhere}
     expected |= {(r, c) for r in ROLES if r != "Patient" for c in swallow_the_object}
+    expected |= {
+        ("Agent", "Pseudo-gapping"),
+        ("Patient", "Pseudo-gapping"),
+    }  # these leave an object
     assert set(cells) == expected | {("Instrument", "Sluice-stranding")}
     assert min(cells.values()) >= 25
 
 
 def test_comparing_rows_finds_the_fillers_that_the_frames_put_in():
-    for group in [GROUP, *by_group(ITEMS).values()]:
+    for group in [GROUP, *split(ITEMS, lambda item: item.group).values()]:
         expected = [(item.antecedent_span, item.elliptical_span) for item in group]
         assert filler_spans([item.sentence for item in group]) == expected
         assert filler_spans([item.sentence.replace(",", " ") for item in group]) == expected
@@ -96,3 +97,13 @@ def test_the_validator_names_each_kind_of_break(change, message):
     assert validate(GROUP) == []
     problems = validate([*GROUP[:4], replace(GROUP[4], **change)])
     assert any(message in problem and problem.startswith("Quintuplet 1") for problem in problems)
+
+
+def test_a_gapped_clause_cannot_be_read_as_a_second_object():
+    """As "minced garlic with a knife, and the chef with a cleaver" can."""
+    adjuncts = [
+        i for i in ITEMS if i.construction == "Gapping" and i.role not in ("Agent", "Patient")
+    ]
+    transitive = [item for item in adjuncts if item.object]
+    assert transitive
+    assert all(", and I " in item.sentence for item in transitive)

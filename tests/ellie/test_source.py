@@ -4,7 +4,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from ellie_dataset import DataError, source, upstream
+from ellie_dataset import DataError
+from ellie_dataset.upstream import ellie as source
+from ellie_dataset.upstream import pinned as upstream
 
 CONTENT = b'ID,Sentence\r\n1,"Ann fed the cat, and Bo the dog."\r\n'
 ROWS = [{"ID": "1", "Sentence": "Ann fed the cat, and Bo the dog."}]

@@ -1,0 +1,1 @@
+"""Generated choices that turn on which antecedent a gap takes."""

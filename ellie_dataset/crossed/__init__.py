@@ -1,0 +1,1 @@
+"""Generated sets in which the right noun depends on the elided verb."""

@@ -1,0 +1,1 @@
+"""The quintuplet design, which ELLie, our own set and users' items share."""

@@ -1,0 +1,1 @@
+"""ELLie, as released and as corrected."""

@@ -1,0 +1,1 @@
+"""The English sets as Hugging Face datasets."""

@@ -1,0 +1,1 @@
+"""Our model-written quintuplets."""

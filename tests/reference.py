@@ -49,3 +49,23 @@ def hidden_states(model, ids):
 
 def no_cache(model):
     return {"use_cache": False} if hasattr(model.config.get_text_config(), "use_cache") else {}
+
+
+def choice(model, tokenizer, text, options, start=None):
+    """Log-probabilities over the options. A causal model has a `start`, which may be empty."""
+    before, after = text.split("___")
+    scores = []
+    for option in options:
+        if start is not None:
+            filled = (before + option + after).rstrip(".")
+            ids = start + tokenizer(filled, add_special_tokens=False).input_ids
+            scores.append(sum(causal_logprobs(model, ids)))
+            continue
+        encoding = tokenizer(before + option + after)
+        ids, end = encoding.input_ids, len(before + option) - 1
+        first, stop = encoding.char_to_token(len(before)), encoding.char_to_token(end) + 1
+        scores.append(0)
+        for at in range(first, stop):
+            hidden = ids[:at] + [tokenizer.mask_token_id] * (stop - at) + ids[stop:]
+            scores[-1] += distributions(model, hidden)[at, ids[at]].item()
+    return torch.tensor(scores, dtype=torch.float64).log_softmax(-1).tolist()

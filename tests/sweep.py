@@ -1,6 +1,7 @@
 """Hold every architecture, or some real checkpoints, to the plain forward pass.
 
 python tests/sweep.py                 every architecture, tiny and random
+python tests/sweep.py --bfloat16      the same in bfloat16
 python tests/sweep.py causal:llama    these architectures
 python tests/sweep.py --real NAME...  real checkpoints
 """
@@ -20,6 +21,7 @@ import reference
 import tiny
 
 TOLERANCE = 1e-4  # on a sentence's mean per token, and on a feature relative to its length
+CHOICE_TOKENS = 8
 OUTCOMES = ("fast", "plain", "refused", "not buildable", "WRONG")
 SHORT, LONG = tiny.TEXTS[:3], " ".join(tiny.TEXTS[3:])
 
@@ -29,12 +31,32 @@ class Verdict(NamedTuple):
     note: str
 
 
-def check_architecture(kind, model_type):
+def check_architecture(kind, model_type, bfloat16=False):
     try:
         model = architectures.build(kind, model_type)
     except architectures.NotBuildable as error:
         return Verdict("not buildable", str(error))
-    return check(model, tiny.bpe() if kind == "causal" else tiny.wordpiece())
+    tokenizer = tiny.bpe() if kind == "causal" else tiny.wordpiece()
+    return (check_bfloat16 if bfloat16 else check)(model, tokenizer)
+
+
+def check_bfloat16(model, tokenizer):
+    """Rounding hides faults in scores, so it may also take no shortcut that float32 rules out."""
+    rounded = copy.deepcopy(model).bfloat16()
+    try:
+        sound = eb.load_model(model, tokenizer=tokenizer).shortcuts
+    except eb.BenchError as error:
+        verdict = check(rounded, tokenizer)
+        return verdict if verdict.outcome == "refused" else Verdict("WRONG", f"float32: {error}")
+    ids = [tokenizer(text).input_ids for text in (SHORT[0], LONG)]
+    try:
+        noise = _own_noise(rounded, ids + [each[::-1] for each in ids], torch.float32)
+    except Exception as error:
+        return Verdict("not buildable", f"its own forward pass fails: {error!r}"[:200])
+    lm = eb.load_model(rounded, tokenizer=tokenizer)
+    if unsound := set(lm.shortcuts) - set(sound):
+        return Verdict("WRONG", f"float32 rules out {', '.join(sorted(unsound))}")
+    return check(rounded, tokenizer, lm, noise=noise)
 
 
 def check_checkpoint(name):
@@ -42,15 +64,15 @@ def check_checkpoint(name):
     auto = "AutoModelForCausalLM" if lm.kind == "causal" else "AutoModelForMaskedLM"
     model = getattr(transformers, auto).from_pretrained(name, dtype=torch.float32)
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    return check(model, tokenizer, lm, name, _own_noise(model, _sequences(lm.encoder())))
+    return check(model, tokenizer, lm, name, _own_noise(model, _sequences(lm)))
 
 
-def _own_noise(model, sequences):
-    """How far the reference itself is from float64: in a token's score, and in a feature."""
-    both, score_gaps, feature_gaps = (model, copy.deepcopy(model).double()), [], []
+def _own_noise(model, sequences, exact=torch.float64):
+    """How far the reference is from a wider dtype: in a token's score, and in a feature."""
+    both, score_gaps, feature_gaps = (model, copy.deepcopy(model).to(exact)), [], []
     for ids in map(list, sequences):
         scores = zip(*(reference.causal_logprobs(each, ids) for each in both), strict=True)
-        score_gaps.append(fmean(abs(rounded - exact) for rounded, exact in scores))
+        score_gaps.append(fmean(abs(rounded - wide) for rounded, wide in scores))
         feature_gaps += map(_distance, *(reference.hidden_states(each, ids) for each in both))
     return max(score_gaps[:2]), max(feature_gaps)
 
@@ -59,19 +81,23 @@ def check(model, tokenizer, lm=None, name=None, noise=(0, 0)):
     try:
         lm = lm or eb.load_model(model, tokenizer=tokenizer)
         gap, same_text = (_causal if lm.kind == "causal" else _masked)(lm, model, tokenizer)
+        choice_gap = _choices(lm, model, tokenizer)
     except eb.BenchError as error:
         return Verdict("refused", str(error))
-    note = f"scores within {gap:.0e}"
+    note = f"scores within {gap:.0e}, choices within {choice_gap:.0e}"
     try:
-        feature_gap = _features(eb.load_encoder(name) if name else lm.encoder(), model)
+        feature_gap = _features(eb.load_encoder(name) if name else lm, model)
         note += f", features within {feature_gap:.0e}"
     except eb.BenchError as error:
         feature_gap, note = 0, f"{note}, probe refused: {error}"
     if max(noise) > TOLERANCE:
         note += f" (its own rounding: {noise[0]:.0e} and {noise[1]:.0e})"
-    # Two float32 results can each be that far from the exact one.
+    same_text |= model.dtype == torch.bfloat16  # in which the best tokens often tie
+    # Two rounded results can each be that far from the exact one.
     limits = [max(TOLERANCE, 2 * own) for own in noise]
-    if not (gap <= limits[0] and feature_gap <= limits[1] and same_text):
+    # A choice sums several tokens' rounding, where a score takes their mean.
+    same_choices = choice_gap <= max(TOLERANCE, 2 * CHOICE_TOKENS * noise[0])
+    if not (gap <= limits[0] and feature_gap <= limits[1] and same_text and same_choices):
         return Verdict("WRONG", note + ("" if same_text else ", other greedy text"))
     fast = ("prefix_tree" if lm.kind == "causal" else "sparse_head") in lm.shortcuts
     return Verdict("fast" if fast else "plain", f"{note}; {', '.join(lm.shortcuts)}")
@@ -94,19 +120,27 @@ def _masked(lm, model, tokenizer):
     return max(_gap(s, reference.masked_logprobs(model, tokenizer, s.text)) for s in scores), True
 
 
+def _choices(lm, model, tokenizer):
+    start = list(lm.tokenizer.start(len(tokenizer))) if lm.kind == "causal" else None
+    found = lm.choose(*zip(*tiny.CHOICES, strict=True))
+    expected = (reference.choice(model, tokenizer, *choice, start) for choice in tiny.CHOICES)
+    rows = zip(found, expected, strict=True)
+    return max(abs(a - b) for row in rows for a, b in zip(*row, strict=True))
+
+
 def _gap(score, expected):
     return abs(score.mean - sum(expected) / len(expected))
 
 
-def _sequences(encoder):
-    encoded = encoder.tokenizer.encode([SHORT[0], LONG])
-    sequences = [encoder.prefix + text.ids + encoder.tokenizer.suffix for text in encoded]
+def _sequences(lm):
+    encoded = lm.tokenizer.encode([SHORT[0], LONG])
+    sequences = [lm.enclosed(0, text) for text in encoded]
     return sequences + [ids[::-1] for ids in sequences]  # so that each batch has two rows
 
 
-def _features(encoder, model):
-    sequences, gaps = _sequences(encoder), []
-    for indices, states in encoder.hidden_states(sequences):
+def _features(lm, model):
+    sequences, gaps = _sequences(lm), []
+    for indices, states in lm.encoder.hidden_states(sequences):
         for row, index in enumerate(indices):
             expected = reference.hidden_states(model, list(sequences[index]))
             expected = [layer for layer in expected if layer.shape == expected[0].shape]
@@ -116,17 +150,20 @@ def _features(encoder, model):
 
 
 def _distance(found, plain):
+    found, plain = found.double(), plain.double()
     return float(((found - plain).norm(dim=-1) / plain.norm(dim=-1).clamp(min=1)).max())
 
 
 def main(arguments):
     transformers.logging.set_verbosity_error()
     every = [f"{kind}:{name}" for kind, names in architectures.MAPPINGS.items() for name in names]
-    real = arguments[:1] == ["--real"]
+    real, bfloat16 = "--real" in arguments, "--bfloat16" in arguments
     counts = Counter()
-    for name in arguments[real:] or every:
+    for name in [name for name in arguments if not name.startswith("--")] or every:
         try:
-            verdict = check_checkpoint(name) if real else check_architecture(*name.split(":"))
+            verdict = (
+                check_checkpoint(name) if real else check_architecture(*name.split(":"), bfloat16)
+            )
         except Exception as error:  # a crash is no refusal
             verdict = Verdict("WRONG", f"crashed: {error!r}"[:200])
         counts["real" if real else name.partition(":")[0], verdict.outcome] += 1

@@ -31,6 +31,12 @@ TEXTS = [
     "Bo did too.",
 ]
 
+CHOICES = [  # single tokens at the end and in the middle, and options of several tokens
+    ("Ann fed the cat, and Bo the ___.", ["cat", "dog"]),
+    ("Ann fed the ___, and Bo did too.", ["dog", "cat"]),
+    ("Ann fed the ___.", ["hairdryer", "cat", "dog"]),
+]
+
 
 def causal(model_type, **settings):
     return _random(transformers.AutoModelForCausalLM, model_type, settings)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 import ellipsis_bench as eb
 import reference
 import tiny
-from ellipsis_bench.models.network import Network
-from ellipsis_bench.models.types import Decoding
+from ellipsis_bench.models import Decoding
+from ellipsis_bench.models.local.forward.network import Network
 
 # An architecture, and whether its prefixes can be shared.
 ARCHITECTURES = {
@@ -32,7 +32,7 @@ ARCHITECTURES = {
     "recurrent": ("mamba", {}, False),
     "offset-positions": ("roberta", {"is_decoder": True}, False),
 }
-SAMPLED = Decoding(4, samples=3, top_k=3, top_p=0.92, temperature=0.7)
+SAMPLED = [Decoding(4, draw=n, top_k=3, top_p=0.92, temperature=0.7) for n in range(3)]
 
 
 @pytest.fixture(scope="module")
@@ -80,11 +80,11 @@ def test_any_mixture_of_texts_is_scored_as_each_is_alone(model, lm, texts):
 def test_batch_size_changes_neither_scores_nor_samples(model, lm, batch_size):
     capped = eb.load_model(model, tokenizer=tiny.bpe(padding_side="left"), batch_size=batch_size)
     (scores, samples), (expected, same_samples) = (
-        each.score_and_continue(tiny.TEXTS, tiny.TEXTS, [SAMPLED]) for each in (capped, lm)
+        each.score_and_complete(tiny.TEXTS, tiny.TEXTS, SAMPLED) for each in (capped, lm)
     )
     assert [s.total for s in scores] == pytest.approx([s.total for s in expected], abs=1e-3)
     assert samples == same_samples
-    assert any(len(set(three)) > 1 for [three] in samples)
+    assert any(len(set(three)) > 1 for three in samples)
 
 
 def test_shared_prefixes_are_computed_once_for_scores_and_prompts(lm, monkeypatch):
@@ -96,7 +96,7 @@ def test_shared_prefixes_are_computed_once_for_scores_and_prompts(lm, monkeypatc
 
     monkeypatch.setattr(Network, "logprobs", counted)
     texts, prompt = tiny.TEXTS[:4], tiny.TEXTS[0] + " Bo"
-    lm.score_and_continue(texts, [prompt], [Decoding(3), Decoding(3)])
+    lm.score_and_complete(texts, [prompt], [Decoding(3), Decoding(3)])
     contexts = [ids_of(text)[:-1] for text in texts] + [ids_of(prompt)]
     prefixes = {tuple(ids[: end + 1]) for ids in contexts for end in range(len(ids))}
     assert fed == [len(prefixes), 1, 1]
@@ -164,8 +164,8 @@ def test_samples_follow_the_distribution_that_transformers_would_use(model, lm):
     for token in torch.nonzero(logits[0].isfinite()).flatten().tolist():
         text = tiny.bpe().decode([token])
         expected[text] = expected.get(text, 0) + logits.softmax(-1)[0, token].item()
-    decoding = Decoding(1, samples=4000, top_k=4, top_p=0.7, temperature=0.7)
-    _, [[samples]] = lm.score_and_continue([], ["Ann fed"], [decoding])
+    decodings = [Decoding(1, draw=n, top_k=4, top_p=0.7, temperature=0.7) for n in range(4000)]
+    _, [samples] = lm.score_and_complete([], ["Ann fed"], decodings)
     assert 1 < len(expected) < 4
     assert {text: samples.count(text) / 4000 for text in set(samples)} == pytest.approx(
         expected, abs=0.03

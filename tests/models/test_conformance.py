@@ -27,11 +27,22 @@ def test_an_architecture_is_right_or_refused(name, outcome):
     assert verdict.outcome == outcome, verdict.note
 
 
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [("causal:mixtral", "fast"), ("causal:qwen3_next", "plain"), ("masked:mobilebert", "fast")],
+)
+def test_an_architecture_is_right_in_bfloat16(name, outcome):
+    verdict = sweep.check_architecture(*name.split(":"), bfloat16=True)
+    assert verdict.outcome == outcome, verdict.note
+
+
 def test_the_sweep_sees_a_lost_window(monkeypatch):
-    monkeypatch.setattr("ellipsis_bench.models.causal.packed_width", lambda network: 1024)
+    monkeypatch.setattr(
+        "ellipsis_bench.models.local.forward.causal.packed_width", lambda network: 1024
+    )
     assert sweep.check_architecture("causal", "mistral").outcome == "WRONG"
 
 
 def test_the_sweep_sees_unverified_packing(monkeypatch):
-    monkeypatch.setattr("ellipsis_bench.models.verification.Trial.accepts", lambda *_: True)
+    monkeypatch.setattr("ellipsis_bench.models.local.fast.check.Trial.accepts", lambda *_: True)
     assert sweep.check_architecture("causal", "mpt").outcome == "WRONG"

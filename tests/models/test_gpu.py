@@ -3,7 +3,7 @@ import torch
 
 import ellipsis_bench as eb
 import tiny
-from ellipsis_bench.models.types import Decoding
+from ellipsis_bench.models import Decoding
 
 pytestmark = [
     pytest.mark.gpu,
@@ -21,9 +21,9 @@ def test_the_gpu_is_chosen_and_agrees_with_the_cpu(folder, request):
 
 
 def test_generated_text_agrees_with_the_cpu_and_the_callers_model_stays_there():
-    model, decodings = tiny.causal("llama"), [Decoding(), Decoding(4, samples=3, top_k=3)]
+    model, decodings = tiny.causal("llama"), [Decoding(), Decoding(4, top_k=3)]
     gpu, cpu = (
-        eb.load_model(model, tokenizer=tiny.bpe(), device=device).score_and_continue(
+        eb.load_model(model, tokenizer=tiny.bpe(), device=device).score_and_complete(
             [], tiny.TEXTS, decodings
         )
         for device in ("cuda", "cpu")

@@ -6,7 +6,7 @@ import transformers
 
 import ellipsis_bench as eb
 import tiny
-from ellipsis_bench.models import kernels
+from ellipsis_bench.models.local.fast import kernels
 
 
 def test_the_kind_comes_from_the_checkpoint(causal_folder, masked_folder, tmp_path):
@@ -81,7 +81,7 @@ def test_a_kernel_that_is_wrong_is_dropped(monkeypatch):
     monkeypatch.setattr(kernels, "onednn_rows", lambda: float("inf"))
     monkeypatch.setattr(kernels, "_onednn_linear", lambda x, w, b: x @ w.t() * 1.01)
     lm = eb.load_model(model, tokenizer=tiny.bpe())
-    assert lm.shortcuts == ["sparse_head", "prefix_tree", "tree_cache", "fused_gelu"]
+    assert lm.shortcuts == ["sparse_head", "option_rows", "prefix_tree", "tree_cache", "fused_gelu"]
     assert lm.score("Bo did too.")[0].total == pytest.approx(expected.total, abs=1e-4)
 
 
@@ -164,3 +164,14 @@ def test_scores_are_the_same_whichever_kernel_the_processor_favours(
     found = [lm.score(tiny.TEXTS), [lm.score(text)[0] for text in tiny.TEXTS]]
     for scores in found:
         assert [score.mean for score in scores] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("folder", ["causal_folder", "masked_folder"])
+def test_one_switch_turns_every_shortcut_off(folder, request):
+    fast, plain = (
+        eb.load_model(request.getfixturevalue(folder), shortcuts=s) for s in (True, False)
+    )
+    assert fast.shortcuts
+    assert plain.shortcuts == list(plain.encoder.shortcuts) == []
+    for found, expected in zip(plain.score(tiny.TEXTS), fast.score(tiny.TEXTS), strict=True):
+        assert found.logprobs == pytest.approx(expected.logprobs, abs=1e-4)

@@ -3,7 +3,8 @@ import pytest
 import ellipsis_bench as eb
 import reference
 import tiny
-from ellipsis_bench.models import masked
+from ellipsis_bench import progress
+from ellipsis_bench.models.local.forward import masked
 
 ARCHITECTURES = {
     "bert": {},
@@ -57,7 +58,8 @@ def test_special_tokens_are_not_assumed_at_both_ends(model, template):
 def test_small_blocks_give_the_same_scores_and_full_progress(lm, monkeypatch):
     expected, shares = lm.score(tiny.TEXTS), []
     monkeypatch.setattr(masked, "BLOCK_TOKENS", 200)
-    scores = lm.score(tiny.TEXTS, advance=shares.append)
+    with progress.reported_to(shares.append):
+        scores = lm.score(tiny.TEXTS)
     assert [s.total for s in scores] == pytest.approx([s.total for s in expected], abs=1e-3)
     assert sum(shares) == pytest.approx(1)
 

@@ -5,9 +5,9 @@ import torch
 
 import ellipsis_bench as eb
 import tiny
-from ellipsis_bench.models import identity, placement
-from ellipsis_bench.models.network import Network
-from ellipsis_bench.models.options import ModelOptions
+from ellipsis_bench.models import ModelOptions
+from ellipsis_bench.models.local import loading, placement
+from ellipsis_bench.models.local.forward.network import Network
 
 
 def small_device(monkeypatch, tokens):
@@ -32,7 +32,7 @@ def test_out_of_memory_halves_the_batch_and_goes_on(folder, request, monkeypatch
     [expected] = eb.evaluate(lm, "quintuplets", limit=2, output_dir=None)
     small_device(monkeypatch, 130)
     [result] = eb.evaluate(lm, "quintuplets", limit=2, output_dir=None)
-    assert lm._network.budget.tokens < 1024
+    assert lm.network.budget.tokens < 1024
     for found, record in zip(result.items, expected.items, strict=True):
         assert found["score"] == pytest.approx(record["score"], abs=1e-3)
         for name in ("continuations", "continuations_sampled", "predictions"):
@@ -72,17 +72,16 @@ def test_two_cards_are_used_before_precision_is_given_up(
     assert (chosen.dtype, chosen.spread) == (dtype, {0: 100, 1: 100} if spread else None)
 
 
-def test_a_model_is_freed_before_it_is_loaded_again_without_its_head(masked_folder, monkeypatch):
-    load_checkpoint, models, held = identity.load_checkpoint, [], []
+def test_a_model_is_freed_before_the_next_is_read(masked_folder, causal_folder, monkeypatch):
+    read_model, models, held = loading.read_model, [], []
 
-    def watched(*arguments):
+    def watched(checkpoint):
         held.append([model() is not None for model in models])
-        loaded = load_checkpoint(*arguments)
-        models.append(weakref.ref(loaded))
-        return loaded
+        model, has_head = read_model(checkpoint)
+        models.append(weakref.ref(model))
+        return model, has_head
 
-    monkeypatch.setattr(identity, "load_checkpoint", watched)
-    _, load = identity.identify(masked_folder, ModelOptions(device="cpu"))
-    for with_head in (True, True, False, False):
-        load(with_head)
+    monkeypatch.setattr(loading, "read_model", watched)
+    for folder in (masked_folder, causal_folder):
+        eb.evaluate(folder, "quintuplets,crossed", limit=1, output_dir=None)
     assert held == [[], [False]]

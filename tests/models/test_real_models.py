@@ -88,7 +88,7 @@ def test_a_gap_is_one_mask_among_tokens_of_running_text(name, monkeypatch):
         seen.extend(copies)
         return {copy: [] for copy in copies}
 
-    monkeypatch.setattr("ellipsis_bench.models.language_model.best_fillers", record)
+    monkeypatch.setattr("ellipsis_bench.models.local.masked.best_fillers", record)
     lm.fill(["What Bo did was [MASK]."])
     expected = tokenizer("What Bo did was work.").input_ids
     expected[-3] = tokenizer.mask_token_id

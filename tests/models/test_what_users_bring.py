@@ -163,7 +163,7 @@ def test_chat_is_a_separate_measure_that_follows_the_template():
     )
     lm = eb.load_model(model, tokenizer=tokenizer)
     ids = tokenizer("<s>User: Who did?</s>Bo:").input_ids
-    assert lm.ask(["Who did?"], 4) == [reference.greedy(model, tokenizer, ids, 4)]
+    assert lm.chat(["Who did?"], max_new_tokens=4) == [reference.greedy(model, tokenizer, ids, 4)]
     [chat] = eb.evaluate(lm, "quintuplets", chat=True, limit=1, output_dir=None)
     assert chat.signature == plain.signature.replace("lemma", "lemma,chat")
     assert chat.metrics.pop("verb_retrieval_chat")["n"] == 5
@@ -175,7 +175,7 @@ def test_chat_is_a_separate_measure_that_follows_the_template():
         "bake",
         "",
     ]
-    lm.ask = lambda *_: answers
+    lm.chat = lambda *_, **__: answers
     [chat] = eb.evaluate(lm, "quintuplets", chat=True, limit=1, output_dir=None)
     assert [item["verb_retrieval_chat"] for item in chat.items][:2] == [True, True]
     assert chat.metrics["verb_retrieval_chat"]["value"] == 0.4

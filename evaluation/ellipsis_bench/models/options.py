@@ -14,6 +14,7 @@ class ModelOptions:
     device: str | None = None
     dtype: Any = None  # a name or a torch dtype
     batch_size: int | None = None
+    shortcuts: bool = True
     trust_remote_code: bool = False
 
     @classmethod

@@ -3,15 +3,12 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from ellipsis_bench.errors import BenchError
 
-Kind = Literal["causal", "masked", "encoder"]  # an encoder has no language-model head
 Span = tuple[int, int]
-Advance = Callable[[float], None]  # is told each further share of a job that is done
 
 
 @dataclass(frozen=True)
@@ -19,11 +16,12 @@ class ModelInfo:
     """Which model made a number."""
 
     name: str
-    kind: Kind
+    kind: str  # causal, masked, encoder (with no language-model head), or your own word
     revision: str  # the Hub commit, or "sha256:…" of local weights, config and tokenizer
-    dtype: str
-    parameters: int
+    dtype: str = "none"  # or the quantization
+    parameters: int | None = None
     ref: str | None = None  # the branch or tag that was asked for
+    run: str | None = field(default=None, compare=False)  # shared by one training's checkpoints
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class TextScore:
     ids: list[int]
     offsets: list[Span]
     logprobs: list[float | None]
-    unknown: int  # how many tokens are the tokenizer's unknown token
+    unknown: int = 0  # how many tokens are the tokenizer's unknown token
 
     @property
     def total(self) -> float:
@@ -57,29 +55,34 @@ class TextScore:
 
 @dataclass(frozen=True)
 class Decoding:
-    """How to continue a prompt. The defaults are greedy: the top token, once."""
+    """How to continue a prompt. The defaults are greedy: always the top token."""
 
     max_new_tokens: int = 5
-    samples: int = 1
     top_k: int = 1
     top_p: float = 1.0
     temperature: float = 1.0
     seed: int = 0
+    draw: int = 0  # which of a prompt's samples under that seed
 
     def __post_init__(self) -> None:
-        if min(self.max_new_tokens, self.samples, self.top_k) < 1:
-            raise BenchError(f"max_new_tokens, samples and top_k must be at least 1 in {self}.")
+        if min(self.max_new_tokens, self.top_k) < 1:
+            raise BenchError(f"max_new_tokens and top_k must be at least 1 in {self}.")
         if self.temperature <= 0 or not 0 < self.top_p <= 1:
             raise BenchError(f"temperature must be above 0, and top_p in (0, 1], in {self}.")
 
 
-def ignore(share: float) -> None:
-    """The `Advance` of a caller that shows no progress."""
-
-
-def scaled(advance: Advance, part: float) -> Advance:
-    """The `Advance` of a step that is this part of the whole job."""
-    return lambda share: advance(share * part)
+def blocks[T](items: Iterable[T], cost: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """Runs of items, each ended by the one that brings its cost to the limit."""
+    block: list[T] = []
+    size = 0
+    for item in items:
+        block.append(item)
+        size += cost(item)
+        if size >= limit:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
 
 
 def word_surprisals(

@@ -1,0 +1,71 @@
+"""Token sequences as prefix trees, one tree to a row of a batch."""
+
+from collections.abc import Iterable, Iterator
+
+from ellipsis_bench.models.local.tokenizer import Ids
+
+ROOT = -1
+
+
+class Forest:
+    """Nodes are numbered as they are added, so a parent comes before its children."""
+
+    def __init__(self) -> None:
+        self.token: list[int] = []
+        self.parent: list[int] = []
+        self.depth: list[int] = []
+        self.row: list[int] = []
+        self._nodes: dict[tuple[int, int, int], int] = {}
+
+    def __len__(self) -> int:
+        return len(self.token)
+
+    def child(self, row: int, parent: int, token: int) -> int:
+        """The node for `token` after `parent`, added if it is new."""
+        node = self._nodes.setdefault((row, parent, token), len(self.token))
+        if node == len(self.token):
+            self.token.append(token)
+            self.parent.append(parent)
+            self.depth.append(0 if parent == ROOT else self.depth[parent] + 1)
+            self.row.append(row)
+        return node
+
+    def add(self, row: int, ids: Ids) -> list[int]:
+        """The node of each token of the sequence."""
+        path, node = [], ROOT
+        for token in ids:
+            path.append(node := self.child(row, node, token))
+        return path
+
+    def path(self, node: int) -> list[int]:
+        """The nodes from the root down to this one."""
+        path = []
+        while node != ROOT:
+            path.append(node)
+            node = self.parent[node]
+        return path[::-1]
+
+
+def pack_rows(sequences: Iterable[Ids], capacity: int) -> Iterator[tuple[int, list[Ids]]]:
+    """Rows of sequences, each with its number of nodes.
+
+    Sorted order puts shared prefixes side by side, so a sequence adds as many nodes as it does not
+    share with the one before it. A row that opens with a long sequence may exceed `capacity` by
+    that length, so that long texts can share a prefix too.
+    """
+    row: list[Ids] = []
+    size = 0
+    for ids in sorted(sequences):
+        added = len(ids) - shared_length(row[-1], ids) if row else len(ids)
+        if row and size + added > capacity + (len(row[0]) if 2 * len(row[0]) > capacity else 0):
+            yield size, row
+            row, size, added = [], 0, len(ids)
+        row.append(ids)
+        size += added
+    if row:
+        yield size, row
+
+
+def shared_length(first: Ids, second: Ids) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))

@@ -1,0 +1,1 @@
+"""Forward passes over token ids, in batches that fit."""

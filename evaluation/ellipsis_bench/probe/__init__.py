@@ -1,0 +1,1 @@
+"""A probe that links two kinds of span from a model's hidden states."""

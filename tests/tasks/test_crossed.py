@@ -7,12 +7,11 @@ import pytest
 
 import ellipsis_bench as eb
 from ellie_dataset import crossed
-from ellie_dataset.crossed_lexicon import load_lexicon
-from ellie_dataset.items import by_group
-from ellipsis_bench.models.types import ignore
+from ellie_dataset.crossed.lexicon import load_lexicon
+from ellipsis_bench.results.result import split
 from ellipsis_bench.tasks import TASKS
 from ellipsis_bench.tasks.task import Run
-from ellipsis_metrics import Sample, estimate, estimates
+from ellipsis_metrics import estimates
 
 ITEMS = crossed()
 VERBS, _ = load_lexicon()
@@ -51,7 +50,7 @@ SCORERS = {
 
 
 def analysed(scorer):
-    def score(texts, spans, advance):
+    def score(texts, spans):
         contexts = (
             (words(text[:start]), text[start:end])
             for text, (start, end) in zip(texts, spans, strict=True)
@@ -61,9 +60,11 @@ def analysed(scorer):
             for c, word in contexts
         ]
 
-    protocol = TASKS["crossed"].protocol
-    records = protocol.run(SimpleNamespace(kind="masked", score=score), ITEMS, Run(0, ignore, None))
-    return protocol.analyse(records, 0)
+    family = TASKS["crossed"].family
+    records = family.run(
+        SimpleNamespace(info=SimpleNamespace(kind="masked"), score=score), ITEMS, Run()
+    )
+    return family.analyse(records)
 
 
 @pytest.mark.parametrize("name", ["bag_of_words", "first_verb", "nearest_verb"])
@@ -74,12 +75,33 @@ def test_a_scorer_with_no_syntax_does_no_better_than_chance(name):
         assert metrics[metric]["value"] == details["baselines"][name][metric]
 
 
+def test_a_rule_that_ignores_the_verbs_gets_everything():
+    """It takes the remnant of the same class as the main clause's own noun."""
+
+    def same_class(item, text, span):
+        verb = BY_FORM[item.verb]
+        [*nouns] = (word for word in words(text[: span[0]]) if word in verb.nouns)
+        classes = [other.nouns for other in VERBS if nouns[0] in other.nouns]
+        return any(text[slice(*span)] in each for each in classes)
+
+    for item in ITEMS:
+        assert same_class(item, item.good, item.good_span)
+        assert not same_class(item, item.bad, item.bad_span)
+    _, details = analysed(SCORERS["bag_of_words"])
+    assert details["baselines"]["main_clause_noun"]["resolution"] == 1
+
+
+def test_the_effect_is_the_mean_of_the_two_shifts():
+    assert analysed(SCORERS["oracle"])[0]["effect"]["value"] == 2
+    assert analysed(SCORERS["bag_of_words"])[0]["effect"]["value"] == pytest.approx(0)
+
+
 def test_an_oracle_gets_everything():
     metrics, _ = analysed(SCORERS["oracle"])
     assert (
         metrics["resolution"]
         == metrics["strict_reversal"]
-        == {"value": 1, "low": 1, "high": 1, "n": 512}
+        == {"value": 1, "low": pytest.approx(0.9926, abs=1e-4), "high": 1, "n": 512}
     )
 
 
@@ -103,19 +125,47 @@ def test_spans_mark_a_new_noun_and_the_verbs():
 
 def test_verb_pairs_are_distinct_and_seeds_give_fresh_sets():
     assert (
-        len({frozenset((rows[0].verb, rows[0].decoy)) for rows in by_group(ITEMS).values()}) == 512
+        len(
+            {
+                frozenset((rows[0].verb, rows[0].decoy))
+                for rows in split(ITEMS, lambda item: item.group).values()
+            }
+        )
+        == 512
     )
     assert len({item.verb for item in ITEMS}) >= 80
     assert crossed(0) == ITEMS
     assert len({item.good for item in crossed(1)} & {item.good for item in ITEMS}) < 20
 
 
-def test_clustering_by_verb_widens_the_interval_when_verbs_decide():
-    dyads = [(f"a{i}", f"b{j}", i % 2) for i in range(20) for j in range(20)]
-    clustered = estimates({"mean": Sample.of_dyads(dyads)})["mean"]
-    naive = estimate(enumerate(value for *_, value in dyads))
-    assert clustered["high"] - clustered["low"] == pytest.approx(2 * 1.96 * 0.5 / 20**0.5, abs=0.06)
-    assert naive["high"] - naive["low"] < 0.12
+def resolution_width(is_right, missing=(), step=1):
+    """The width of the interval, from only the fields that a submitted result keeps."""
+    family = TASKS["crossed"].family
+    records = [
+        {
+            name: getattr(item, name, 1 if is_right(item) else -1)
+            for name in family.submitted
+            if name not in missing
+        }
+        for item in ITEMS
+        if item.group % step == 0
+    ]
+    found = estimates(family.samples(records))["resolution"]
+    return found["high"] - found["low"]
+
+
+def test_differences_between_frames_do_not_widen_the_interval():
+    assert 0 < resolution_width(lambda item: item.role == "Patient") < 0.01
+    assert resolution_width(lambda item: item.group % 2) == pytest.approx(0.089, abs=0.002)
+
+
+def test_records_without_cells_and_cells_of_one_pair_get_the_wider_interval():
+    def is_right(item):
+        return item.role == "Patient"
+
+    cell = ("role", "construction", "tier")
+    assert resolution_width(is_right, missing=cell) == pytest.approx(0.084, abs=0.002)
+    assert resolution_width(is_right, step=16) == resolution_width(is_right, cell, step=16) > 0.3
 
 
 def test_margins_are_those_of_whole_sentences_under_a_causal_model(causal_folder):

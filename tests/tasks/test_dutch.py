@@ -9,11 +9,12 @@ import dutch_ellipsis_cfg as dutch
 import ellipsis_bench as eb
 import tiny
 from ellipsis_bench.cli import app
-from ellipsis_bench.linking import parse_marked
-from ellipsis_bench.models.features import stored_features
-from ellipsis_bench.models.probe import Probe, batches
-from ellipsis_bench.reports.dutch_paper import print_dutch_reproduction
-from ellipsis_bench.tasks import TASKS, dutch_probe
+from ellipsis_bench.cli.dutch import parse_marked
+from ellipsis_bench.probe import linking
+from ellipsis_bench.probe.features import stored_features
+from ellipsis_bench.probe.network import Probe, batches
+from ellipsis_bench.tasks import TASKS
+from ellipsis_bench.tasks.dutch_probe import family as dutch_probe
 
 SENTENCES = list(dutch.generate("hard", 2, 12))
 
@@ -22,7 +23,7 @@ SENTENCES = list(dutch.generate("hard", 2, 12))
 def options(treebank, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(dutch_probe, "PRESET_SIZE", 6)
-        patch.setattr("ellipsis_bench.models.probe.BATCH_TEXTS", 8)
+        patch.setattr("ellipsis_bench.probe.network.BATCH_TEXTS", 8)
         yield {"treebank": treebank, "output_dir": tmp_path_factory.mktemp("results")}
 
 
@@ -72,7 +73,7 @@ def test_the_probe_pools_by_attention_then_maps_then_takes_a_dot_product(masked_
     assert batch.labels.sum() == len(SENTENCES[3].links) + len(SENTENCES[0].links)
 
 
-def test_the_probe_learns_what_can_be_learned_and_reports_its_controls(result, capsys):
+def test_the_probe_learns_what_can_be_learned_and_reports_its_controls(result):
     details = result.details
     assert result.metrics["validation_f1"]["value"] == result.metrics["test_f1"]["value"] == 1
     assert set(result.headline) <= set(result.metrics)
@@ -81,8 +82,6 @@ def test_the_probe_learns_what_can_be_learned_and_reports_its_controls(result, c
     assert "elided_recall" not in details["random_encoder"]["base"]
     assert details["subsets"]["test"]["true_baseline"] == 0.5
     assert not any("text" in record for record in result.items if record["subset"] == "test")
-    print_dutch_reproduction(result)
-    assert "BERTje there, masked here" in capsys.readouterr().out
 
 
 def test_metrics_are_pooled_counts_and_only_validation_picks_the_layer():
@@ -95,7 +94,7 @@ def test_metrics_are_pooled_counts_and_only_validation_picks_the_layer():
         }  # fmt: skip
 
     records = [record("validation", [4, 4, 2], [1, 4, 0]), record("vp-2", [3, 6, 1], [4, 4, 2])]
-    metrics, details = TASKS["dutch-probe"].protocol.analyse(records, 0)
+    metrics, details = TASKS["dutch-probe"].family.analyse(records)
     names = ("precision", "recall", "f1", "accuracy", "elided_recall", "f1_last_layer")
     assert details["layer"] == 0
     assert [metrics[f"vp_{name}"]["value"] for name in names] == [0.5, 0.75, 0.6, 0.6, 0.5, 1]
@@ -104,12 +103,8 @@ def test_metrics_are_pooled_counts_and_only_validation_picks_the_layer():
 def test_saved_probes_are_reused_and_give_the_same_result(
     result, masked_folder, options, monkeypatch
 ):
-    from ellipsis_bench.models import probe_training
-
-    trained, train = [], probe_training.train_probes
-    monkeypatch.setattr(
-        probe_training, "train_probes", lambda *a: trained.append(a[2]) or train(*a)
-    )
+    trained, train = [], linking.train_probes
+    monkeypatch.setattr(linking, "train_probes", lambda *a: trained.append(a[2]) or train(*a))
     result.path.unlink()
     assert eb.evaluate(masked_folder, "dutch-probe", **options) == [result]
     assert len(trained) == 1  # the random control only
@@ -150,9 +145,9 @@ def test_a_fine_tuned_checkpoint_can_be_probed_but_not_scored(options, tmp_path)
         tmp_path,
     ]
     outcome = CliRunner().invoke(app, ["run", str(folder), *map(str, arguments)])
-    assert outcome.exit_code == 1
+    assert outcome.exit_code == 0
     assert "word-order rule" in outcome.stdout
-    assert "only the task dutch-probe" in outcome.stderr
+    assert "Leaving out the task dutch-pairs. classifier cannot score text" in outcome.stderr
 
 
 def test_pairs_are_decided_as_whole_sentences_would_be(causal_folder):

@@ -9,8 +9,8 @@ import transformers
 
 import ellipsis_bench as eb
 import tiny
+from ellipsis_bench.probe.linking import read_probes
 from ellipsis_bench.results import store
-from ellipsis_bench.tasks.dutch_probe import read_probes
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def run(causal_folder, tmp_path):
 
 
 def forbid_loading(monkeypatch):
-    monkeypatch.setattr("ellipsis_bench.models.identity.load_checkpoint", pytest.fail)
+    monkeypatch.setattr("ellipsis_bench.models.loading.load_checkpoint", pytest.fail)
 
 
 def test_a_result_is_stored_whole_and_reused_without_loading(run, monkeypatch):
@@ -138,6 +138,6 @@ def test_weights_that_were_replaced_after_loading_are_not_scored_stale(run):
 
 
 def test_a_result_names_a_folder_and_not_its_path(run, causal_folder, monkeypatch):
-    monkeypatch.chdir(causal_folder.parents[1])
-    model = transformers.AutoModelForCausalLM.from_pretrained(Path(*causal_folder.parts[-2:]))
+    monkeypatch.chdir(causal_folder.parent)
+    model = transformers.AutoModelForCausalLM.from_pretrained(causal_folder)
     assert run(eb.load_model(model, tokenizer=tiny.bpe()), limit=np.int64(1)).model == "causal"

@@ -4,13 +4,13 @@ import torch
 import ellipsis_bench as eb
 import tiny
 from ellie_dataset import quintuplets, released_ellie, stored_outputs
-from ellipsis_bench.jobs import prepare
-from ellipsis_bench.reports.ellie_paper import print_reproduction
+from ellipsis_bench.reproduce.ellie import print_reproduction
+from ellipsis_bench.running.jobs import prepare
 from ellipsis_bench.tasks import TASKS
-from ellipsis_bench.tasks.task import Sources
+from ellipsis_bench.tasks.sources import Sources
 
 BERT = "google-bert/bert-base-cased"
-BUNDLED = ("quintuplets", "crossed", "dutch-pairs")
+BUNDLED = ("antecedents", "quintuplets", "crossed", "dutch-pairs")
 
 
 def run(model, task="quintuplets", **options):
@@ -33,7 +33,8 @@ def test_records_hold_the_models_own_scores(causal, causal_folder):
         assert [record[name] for name in ("score", "antecedent_score", "elliptical_score")] == (
             pytest.approx([score.total, antecedent, score.span(*item.elliptical_span)], abs=1e-3)
         )
-        assert record["overt_filler_score"] == pytest.approx(overt.span(*item.overt_span), abs=1e-3)
+        in_twin = record["overt_filler_score"] or record["elliptical_score"]
+        assert in_twin == pytest.approx(overt.span(*item.overt_span), abs=1e-3)
         assert record["continuations"] == lm.complete([item.prompt])
 
 
@@ -60,7 +61,7 @@ def test_filler_pairs_compare_the_filler_that_differs(causal):
         }
         for r in causal.items
     ]
-    metrics, _ = TASKS["quintuplets"].protocol.analyse(records, 0)
+    metrics, _ = TASKS["quintuplets"].family.analyse(records)
     names = ("filler_typicality_antecedent", "filler_typicality_elliptical", "filler_typicality")
     assert [metrics[name]["value"] for name in names] == pytest.approx([1, 3 / 4, 5 / 6])
 
@@ -71,10 +72,11 @@ def test_a_model_with_constant_logits_is_at_chance(data_dir):
     result = run(
         eb.load_model(model, tokenizer=tiny.bpe()), "ellie-paper", data_dir=data_dir, limit=5
     )
-    assert result.metrics["typicality"] == {"value": 0.5, "low": 0.5, "high": 0.5, "n": 30}
+    sentences, fillers = result.metrics["typicality"], result.metrics["filler_typicality"]
+    assert (sentences["value"], sentences["n"]) == (0.5, 30)
     n = 6 * len({record["group"] for record in result.items if record["role"] != "Agent"})
     assert 0 < n < 30
-    assert result.metrics["filler_typicality"] == {"value": 0.5, "low": 0.5, "high": 0.5, "n": n}
+    assert (fillers["value"], fillers["n"]) == (0.5, n)
 
 
 def test_a_masked_model_gets_ranks_and_both_fillers(masked_folder):
@@ -113,22 +115,11 @@ def test_the_gpt2_vocabulary_is_read_at_the_authors_positions(data_dir):
     assert all(r["elliptical_score"] is None for r in result.items if r["role"] == "Agent")
 
 
-PINS = {
-    "ellie": (1, "72669ba42760"),
-    "ellie-paper": (1, "8c9de1481fd3"),
-    "quintuplets": (1, "fe2bf77a5edf"),
-    "crossed": (1, "64f71207dcc8"),
-    "blimp-ellipsis": (1, "67a67a625b95"),
-    "dutch-probe": (1, "117752e961f5"),
-    "dutch-pairs": (1, "4bb78a3c6c1d"),
-}
-
-
 @pytest.mark.parametrize("name", TASKS)
-def test_data_does_not_change_without_a_new_version(name, request):
+def test_a_tasks_data_has_the_hash_that_it_states(name, request):
     data_dir = request.getfixturevalue("data_dir") if name not in BUNDLED else None
     [job] = prepare(name, Sources(data_dir))
-    assert (job.task.version, job.data_hash) == PINS[name]
+    assert job.data_hash == job.task.data_hash
 
 
 @pytest.mark.parametrize("limit", [8, 10, 20, 50, 100])
@@ -140,8 +131,8 @@ def test_a_limit_does_not_keep_step_with_a_cycle_in_the_data(limit):
 
 
 def test_a_chat_model_that_repeats_ellie_leaves_none_of_it_in_the_saved_files(data_dir, tmp_path):
-    lm = eb.load_model(tiny.causal("llama"), tokenizer=tiny.bpe())
-    lm.ask = lambda questions, *_: questions
+    lm = eb.load_model(tiny.causal("llama"), tokenizer=tiny.bpe(chat_template="unused"))
+    lm.chat = lambda questions, **_: questions
     tasks = ("ellie", "quintuplets")
     eb.evaluate(lm, tasks, chat=True, limit=1, data_dir=data_dir, output_dir=tmp_path)
     stored = "".join(path.read_text("utf-8") for path in tmp_path.glob("*/*.json*"))

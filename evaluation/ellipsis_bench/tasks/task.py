@@ -1,127 +1,118 @@
-"""What a task is: data, a protocol that turns it into records, and a version."""
+"""A task is a set of items with a version. Its family says how they are scored and shown."""
 
-import hashlib
-import json
-import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from ellipsis_bench.models.types import Advance, Kind, ModelInfo
-from ellipsis_bench.results.result import Record
-from ellipsis_bench.tasks.grouping import split
+from ellipsis_bench.models import LanguageModel
+from ellipsis_bench.results.result import Record, Result
+from ellipsis_bench.tasks.sources import Sources, reading_data
+from ellipsis_bench.tasks.views import Figure, ItemView, Overview
 from ellipsis_metrics import Estimate, Sample, estimates
 
-Design = Literal["quintuplets", "crossed", "pairs", "probe"]  # the shape of a task's records
-Baselines = dict[str, dict[str, float]]  # by scorer, then by metric
+Baselines = dict[str, dict[str, float]]  # by rule, then by metric
 
-
-@dataclass(frozen=True)
-class Sources:
-    """What a task may need to find or make its data."""
-
-    data_dir: Path | None = None
-    treebank: Sequence[Path] = ()
-    seed: int = 0
-    items: Any = None  # a user's own table
-    sheet: str | None = None
+METHODS = {"causal": "likelihood and generation", "masked": "pseudo-likelihood and fill-mask"}
+WARNINGS = {
+    "unknown_tokens": "{} tokens were unknown to the tokenizer",
+    "identical_pairs": "{} pairs had the same tokens, and count as ties",
+}
 
 
 @dataclass(frozen=True)
 class Run:
-    seed: int
-    advance: Advance
-    probe_file: Path | None  # where trained weights are kept, if results are saved
+    seed: int = 0
+    chat: bool = False
+    weights_file: Path | None = None  # where what a task trains is kept, if results are saved
     retrain: bool = False
 
 
-class TaskProtocol(ABC):
-    """How a task is scored. All that a result reports follows from the records that `run` gives."""
+class Family(ABC):
+    """Only `run` sees the model. All else follows from its records, each of which has a `group`.
 
-    design: Design
-    evidence: tuple[str, ...]  # patterns for the fields that `samples` and `baselines` read
+    A family must go on reading the records of its tasks' earlier versions.
+    """
+
+    meanings: Mapping[str, str]  # a sentence for each metric; a name may have a * in it
+    submitted: tuple[str, ...] = ("*",)  # the fields that `samples` and `baselines` read
+    chat_metrics: tuple[str, ...] = ()  # what --chat adds to the headline
+    unranked: tuple[str, ...] = ()  # metrics of which more is not better
+    legend = ""  # how to read its items
+    board = ""  # the leaderboard's table for it; by default there is one for each kind of model
+    divisible = True  # whether several processes can each take some of its groups
+    warning_texts: Mapping[str, str] = WARNINGS  # for each of the details' `counts` that is over 0
 
     @abstractmethod
-    def rule(self, kind: Kind) -> str:
+    def rule(self, kind: str) -> str:
         """The scoring rule, as it stands in the signature."""
 
     @abstractmethod
-    def run(self, model: Any, items: Sequence[Any], run: Run, /) -> list[Record]:
-        """One record for each item that is evaluated."""
+    def run(self, lm: LanguageModel, items: Sequence[Any], run: Run, /) -> list[Record]:
+        """One record for each item."""
 
     @abstractmethod
     def samples(self, records: Sequence[Record]) -> dict[str, Sample]:
-        """Each metric's observations, which give its interval and its paired tests."""
+        """Each metric's observations by group, which give its interval and its paired tests."""
 
-    @abstractmethod
+    def needs(self, kind: str) -> set[str]:
+        """The abilities that a model of this kind must have."""
+        return {"score"}
+
+    def method(self, kind: str) -> str:
+        """The scoring rule in words. Scores by different methods do not compare."""
+        return METHODS.get(kind, f"the {kind} model's own scores")
+
     def baselines(self, records: Sequence[Record]) -> Baselines:
         """What chance and simple rules score on these items."""
+        return {}
 
-    @abstractmethod
-    def details(self, records: Sequence[Record], seed: int) -> dict[str, Any]:
-        """Breakdowns, tests and counts."""
+    def details(self, records: Sequence[Record]) -> dict[str, Any]:
+        """Breakdowns, tests and counts, which are saved with the result."""
+        return {}
 
-    def analyse(
-        self, records: Sequence[Record], seed: int
-    ) -> tuple[dict[str, Estimate], dict[str, Any]]:
-        """A result's metrics and details."""
-        details = self.details(records, seed) | {"baselines": self.baselines(records)}
-        return estimates(self.samples(records), seed), details
+    def figures(self, result: Result) -> Iterable[Figure]:
+        return ()
+
+    def item_views(self, records: Sequence[Record]) -> Iterable[ItemView]:
+        """The records come joined with their items' fields, where the items can be had."""
+        return ()
+
+    def overview(self, result: Result) -> Overview | None:
+        """A table for the terminal to print under the headline."""
+        return None
+
+    def analyse(self, records: Sequence[Record]) -> tuple[dict[str, Estimate], dict[str, Any]]:
+        details = self.details(records) | {"baselines": self.baselines(records)}
+        return estimates(self.samples(records)), details
+
+    def meaning(self, metric: str) -> str:
+        return next((text for name, text in self.meanings.items() if fnmatchcase(metric, name)), "")
+
+    def warnings(self, result: Result) -> list[str]:
+        counts = result.details.get("counts", {})
+        return [text.format(counts[n]) for n, text in self.warning_texts.items() if counts.get(n)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
     name: str
-    version: int
+    version: int  # raised with any change that moves its numbers
+    language: str
     description: str
-    headline: tuple[str, ...]
-    sources: tuple[str, ...]  # BibTeX for the work that the task rests on
+    family: Family
+    headline: tuple[str, ...]  # models are sorted by the first
+    load: Callable[[Sources], Sequence[Any]]  # dataclasses with a `group`, and perhaps a `subset`
+    options: tuple[str, ...] = ()  # the fields of `Sources` that only this task reads
+    data_hash: str = ""  # of the standard items, which a submitted result must have been run on
+    default: bool = False  # whether it runs when only its language is named
+    citations: tuple[str, ...] = ()  # BibTeX for the work that the task rests on
     dataset: str | None = None  # the repository that `export` writes for it
     withheld: tuple[str, ...] = ()  # fields of a record that hold other people's text
-    language: str = "en"
-    default: bool = True  # whether it runs when only its language is named
-    needs_head: bool = True  # it gets a LanguageModel if so, and an Encoder if not
-    load: Callable[[Sources], Sequence[Any]]  # dataclasses with a `group`, and perhaps a `subset`
-    protocol: TaskProtocol
+    private: bool = False  # whether that text has no licence to be passed on
 
-
-@dataclass(frozen=True)
-class Job:
-    """A task with its data at hand, and the settings that can change its numbers."""
-
-    task: Task
-    items: Sequence[Any]
-    seed: int = 0
-    limit: int | None = None
-
-    @cached_property
-    def data_hash(self) -> str:
-        rows = json.dumps([vars(item) for item in self.items], sort_keys=True, default=asdict)
-        return hashlib.sha256(rows.encode()).hexdigest()[:12]
-
-    def selected(self) -> list[Any]:
-        """Whole groups, one from each stretch of a subset, as the first few are all of one kind."""
-        kept, rng = set(), random.Random(0)
-        for subset in split(self.items, lambda item: getattr(item, "subset", None)).values():
-            groups = list(dict.fromkeys(item.group for item in subset))
-            count = min(self.limit or len(groups), len(groups))
-            for index in range(count):
-                # An even stride would keep step with any cycle in the data, such as its frames.
-                offset = int(rng.random() * (len(groups) // count)) if index else 0
-                kept.add(groups[index * len(groups) // count + offset])
-        return [item for item in self.items if item.group in kept]
-
-    def signature(self, model: ModelInfo) -> str:
-        parts = {
-            "task": self.task.name,
-            "version": self.task.version,
-            "data": self.data_hash,
-            "scoring": self.task.protocol.rule(model.kind),
-            "dtype": model.dtype,
-            "seed": self.seed,
-            "limit": self.limit or "none",
-        }
-        return "|".join(f"{name}:{value}" for name, value in parts.items())
+    def items(self, sources: Sources) -> Sequence[Any]:
+        with reading_data():
+            return self.load(sources)

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from ellie_dataset import DataError
-from ellie_dataset.tables import SENTENCE, key, read_table
+from ellipsis_bench import progress
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.batching import blocks
-from ellipsis_bench.models.identity import identify
-from ellipsis_bench.models.options import ModelOptions
-from ellipsis_bench.models.types import TextScore, scaled, word_surprisals
-from ellipsis_bench.progress import progress
+from ellipsis_bench.inputs.reading import Reading, read_table
+from ellipsis_bench.inputs.table import SENTENCE, key
+from ellipsis_bench.models import ABILITIES, ModelOptions, TextScore, blocks, word_surprisals
+from ellipsis_bench.models.loading import find_model
 
 SENTENCE_COLUMNS = ("sentence", "logprob", "mean_logprob", "tokens", "unknown_tokens")
 WORD_COLUMNS = ("word_number", "word", "surprisal")
@@ -22,6 +20,7 @@ def score(
     *,
     column: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     words: bool = False,
     start_token: bool = True,
     pll: str = "word-l2r",
@@ -32,23 +31,23 @@ def score(
     `data` is a file, a list of sentences or of rows, a data frame or a dataset.
     """
     names = [column] if column else SENTENCE
-    try:
-        table = read_table(data, names, sheet)
-        index = table.find(names)
-        assert index is not None
-        texts = table.values(index)
-    except DataError as error:
-        raise BenchError(str(error)) from error
-    lm = identify(model, ModelOptions.of(model_options))[1](True)
-    lm.check(texts, start_token=start_token)
+    table = read_table(data, names, Reading(sheet, encoding))
+    index = table.find(names)
+    assert index is not None
+    texts = table.values(index)
+    lm = find_model(model, ModelOptions.of(model_options)).load()
+    if "score" not in lm.abilities:
+        raise BenchError(f"{lm.info.name} {ABILITIES['score']}.")
+    if hasattr(lm, "check"):  # so that a text that is too long fails before any is scored
+        lm.check(texts, start_token=start_token)
     ours: dict[str, list[dict[str, Any]]] = {}
     distinct = sorted(set(texts))  # so that texts which share a prefix are in one block
     total = sum(map(len, distinct))
-    with progress(f"Scoring {len(texts):,} sentences on {lm.device}") as advance:
+    with progress.shown(f"Scoring {len(texts):,} sentences"):
         for block in blocks(distinct, len, BLOCK_CHARACTERS):
-            report = scaled(advance, sum(map(len, block)) / total)
-            for found in lm.score(block, start_token=start_token, pll=pll, advance=report):
-                ours[found.text] = _rows(found, words)
+            with progress.part(sum(map(len, block)) / total):
+                scores = lm.score(block, start_token=start_token, pll=pll)
+            ours |= {found.text: _rows(found, words) for found in scores}
     headings = _headings(
         table.columns, index, [*SENTENCE_COLUMNS, *(WORD_COLUMNS if words else ())]
     )

@@ -1,24 +1,15 @@
 """Agreement of a Dutch verb with its elided subject, on minimal pairs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from dutch_ellipsis_cfg import Pair, agreement_pairs
-from ellipsis_bench.models.types import Kind
+from ellipsis_bench.models import LanguageModel
 from ellipsis_bench.results.result import Record
-from ellipsis_bench.tasks.minimal_pairs import (
-    PairProtocol,
-    deciding_rule,
-    deciding_scores,
-    pair_records,
-)
-from ellipsis_bench.tasks.task import Baselines, Run, Sources
-
-if TYPE_CHECKING:
-    from ellipsis_bench.models.language_model import LanguageModel
+from ellipsis_bench.tasks.pairs.contrast import deciding_rule, deciding_scores
+from ellipsis_bench.tasks.pairs.family import MEANINGS, Pairs, pair_records
+from ellipsis_bench.tasks.sources import Sources
+from ellipsis_bench.tasks.task import Baselines, Run
 
 SIZE = 2400  # half with an attractor, and half their controls
 RULES = {
@@ -37,12 +28,15 @@ def load(sources: Sources) -> list[PairItem]:
     return [PairItem(pair.cluster, pair) for pair in agreement_pairs(SIZE, sources.seed)]
 
 
-class AgreementProtocol(PairProtocol):
-    evidence = ("group", "half", "number", "good_score", "bad_score")
-    parts = "half"
+class Agreement(Pairs):
+    meanings = {
+        "accuracy_attractor": "The accuracy where a noun of the other number precedes the verb.",
+        "accuracy_control": "The accuracy where that noun has the subject's number.",
+    } | MEANINGS
+    parts, strata = "half", "frame"
     breakdowns = ("frame", "number")
 
-    def rule(self, kind: Kind) -> str:
+    def rule(self, kind: str) -> str:
         return deciding_rule(kind, "verb")
 
     def run(self, lm: LanguageModel, items: Sequence[PairItem], run: Run) -> list[Record]:
@@ -59,7 +53,7 @@ class AgreementProtocol(PairProtocol):
             }
             for pair in pairs
         ]
-        return pair_records(labels, deciding_scores(lm, texts, spans, run.advance))
+        return pair_records(labels, deciding_scores(lm, texts, spans))
 
     def baselines(self, records: Sequence[Record]) -> Baselines:
         baselines = super().baselines(records)

@@ -5,8 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from dutch_ellipsis_cfg import Sentence
-from ellipsis_bench.results.result import Record
-from ellipsis_bench.tasks.grouping import split
+from ellipsis_bench.results.result import Record, split
 from ellipsis_bench.tasks.task import Baselines
 from ellipsis_metrics import Sample, estimates
 from ellipsis_metrics.links import Counts, link_counts, pooled
@@ -49,12 +48,12 @@ def baselines(records: Sequence[Record]) -> Baselines:
     }
 
 
-def details(records: Sequence[Record], seed: int) -> dict[str, Any]:
+def details(records: Sequence[Record]) -> dict[str, Any]:
     subsets = _sets(records) | split(records, "subset")
     details: dict[str, Any] = {"layer": best_layer(records), "last": int(_last_layer(records))}
     for name, system in _systems(records).items():
         details[name] = {
-            subset: estimates(_measures(rows, system), seed) for subset, rows in subsets.items()
+            subset: estimates(_measures(rows, system)) for subset, rows in subsets.items()
         }
     details["f1_by_layer_and_seed"] = {
         subset: [_f1_by_seed(rows, each) for each in records[0]["probe"]]
@@ -93,7 +92,7 @@ def _by_set(records: Sequence[Record], system: System) -> dict[str, Sample]:
 
 
 def _measures(records: Sequence[Record], system: System) -> dict[str, Sample]:
-    """Counts are pooled over sentences and seeds; the interval resamples sentences."""
+    """Counts are pooled over sentences and seeds; each subset is a stratum of sentences."""
     ratios: dict[str, list[tuple[str, float, float]]] = {}
     for record in records:
         tallies = system(record)
@@ -107,7 +106,8 @@ def _measures(records: Sequence[Record], system: System) -> dict[str, Sample]:
             measures["elided_recall"] = (elided, gold_elided)
         for name, (above, below) in measures.items():
             ratios.setdefault(name, []).append((record["group"], above, below))
-    return {name: Sample.of_ratios(rows) for name, rows in ratios.items()}
+    subsets = {record["group"]: record["subset"] for record in records}
+    return {name: Sample.of_ratios(rows, subsets) for name, rows in ratios.items()}
 
 
 def _f1_by_seed(records: Sequence[Record], layer: str) -> list[float]:

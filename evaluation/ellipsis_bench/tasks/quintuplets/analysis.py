@@ -4,17 +4,21 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from ellipsis_bench.results.result import Record
-from ellipsis_bench.tasks.grouping import Observations, means, split
+from ellipsis_bench.results.result import Record, split
 from ellipsis_metrics import Estimate, Sample, condition_tests, estimates
+from ellipsis_metrics.resampling import SIGNED
 from ellipsis_metrics.typicality import (
     PAIRS,
     Pair,
     Scores,
+    checked_group,
     first_outcomes,
     pair_outcomes,
     scores_by_group,
 )
+
+Outcomes = list[tuple[Hashable, float]]  # values, each with its group
+Observations = dict[str, Outcomes]  # by metric
 
 CLAUSES = ("antecedent", "elliptical")
 RETRIEVALS = ("verb_retrieval", "object_retrieval")
@@ -26,24 +30,24 @@ BROKEN_DOWN = ("typicality", "filler_typicality", "ellipsis_cost", *RETRIEVALS, 
 def samples(records: Sequence[Record]) -> dict[str, Sample]:
     observations = _rankings(records, PAIRS) | _columns(records, RETRIEVALS)
     observations["typical_first"] = list(first_outcomes(score_table(records, "score")))
-    return means(observations)
+    return _means(observations, records)
 
 
-def details(records: Sequence[Record], seed: int) -> dict[str, Any]:
+def details(records: Sequence[Record]) -> dict[str, Any]:
     details: dict[str, Any] = {
-        "by_pair": {p.name: estimates(means(_rankings(records, [p])), seed) for p in PAIRS},
+        "by_pair": {p.name: estimates(_means(_rankings(records, [p]), records)) for p in PAIRS},
         "by_condition": {
-            condition: estimates(means(_columns(rows, (*SCORES, *RETRIEVALS))), seed)
+            condition: estimates(_means(_columns(rows, (*SCORES, *RETRIEVALS)), rows))
             for condition, rows in split(records, "condition").items()
         },
     }
     for label in BREAKDOWNS:
         details[f"by_{label}"] = {
-            name: _summary(rows, seed) for name, rows in split(records, label).items()
+            name: _summary(rows) for name, rows in split(records, label).items()
         }
     doubtful = {record["group"] for record in records if record["doubtful"]}
     if doubtful and (sound := [record for record in records if record["group"] not in doubtful]):
-        details["without_doubtful"] = _summary(sound, seed)
+        details["without_doubtful"] = _summary(sound)
     details["tests"] = {
         column: condition_tests(table)
         for column in ("score", "antecedent_score", "elliptical_score")
@@ -52,18 +56,32 @@ def details(records: Sequence[Record], seed: int) -> dict[str, Any]:
     return details | {"counts": _counts(records)}
 
 
-def _summary(records: Sequence[Record], seed: int) -> dict[str, Estimate]:
+def _summary(records: Sequence[Record]) -> dict[str, Estimate]:
     observations = _rankings(records, PAIRS) | _columns(records, (*SCORES, *RETRIEVALS))
-    return estimates(means({name: observations.get(name, []) for name in BROKEN_DOWN}), seed)
+    return estimates(_means({name: observations.get(name, []) for name in BROKEN_DOWN}, records))
+
+
+def _means(observations: Observations, records: Sequence[Record]) -> dict[str, Sample]:
+    """Roles are strata, where the records have them. A metric with no observations is left out."""
+    roles = {record["group"]: record.get("role") for record in records}
+    # A score table names its groups by strings.
+    roles |= {checked_group(group): role for group, role in roles.items()}
+    return {
+        name: Sample.of_means(values, roles, SIGNED if name.endswith("ellipsis_cost") else None)
+        for name, values in observations.items()
+        if values
+    }
 
 
 def _rankings(records: Sequence[Record], pairs: Sequence[Pair]) -> Observations:
-    def outcomes(column: str, clause: str | None = None) -> list[tuple[Hashable, float]]:
+    def outcomes(column: str, clause: str | None = None) -> Outcomes:
         chosen = [pair for pair in pairs if clause in (None, pair.clause)]
         return list(pair_outcomes(score_table(records, column), chosen))
 
     sentence, overt = outcomes("score"), outcomes("overt_score")
     antecedent, elliptical = (outcomes(f"{clause}_score", clause) for clause in CLAUSES)
+    overt_fillers = outcomes("overt_filler_score", "elliptical")
+    twinned = {group for group, _ in overt_fillers}
     return {
         "typicality": sentence,
         "typicality_total": outcomes("total"),
@@ -72,12 +90,14 @@ def _rankings(records: Sequence[Record], pairs: Sequence[Pair]) -> Observations:
         "filler_typicality_antecedent": antecedent,
         "filler_typicality_elliptical": elliptical,
         "typicality_overt": overt,
-        "filler_typicality_overt": outcomes("overt_filler_score", "elliptical"),
-        "ellipsis_cost": [
-            (group, spelled_out - elided)
-            for (group, spelled_out), (_, elided) in zip(overt, sentence, strict=bool(overt))
-        ],
+        "filler_typicality_overt": overt_fillers,
+        "ellipsis_cost": _less(overt, sentence),
+        "filler_ellipsis_cost": _less(overt_fillers, [o for o in elliptical if o[0] in twinned]),
     }
+
+
+def _less(overt: Outcomes, elided: Outcomes) -> Outcomes:
+    return [(group, a - b) for (group, a), (_, b) in zip(overt, elided, strict=bool(overt))]
 
 
 def _columns(records: Sequence[Record], prefixes: tuple[str, ...]) -> Observations:

@@ -1,0 +1,1 @@
+"""Run tasks on a model, or score a user's sentences."""

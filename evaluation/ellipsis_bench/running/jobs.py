@@ -1,0 +1,64 @@
+"""From the tasks that a user names to jobs with their data at hand."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any
+
+from ellipsis_bench.errors import BenchError
+from ellipsis_bench.inputs.reading import DEFAULT_READING, Reading
+from ellipsis_bench.tasks.catalogue import TASKS, find_tasks, language_tasks
+from ellipsis_bench.tasks.job import Job
+from ellipsis_bench.tasks.own.reading import own_task
+from ellipsis_bench.tasks.sources import DataUnavailable, Sources
+
+log = logging.getLogger(__name__)
+
+
+def prepare(
+    names: str | Iterable[str] | None,
+    sources: Sources,
+    limit: int | None = None,
+    language: str = "en",
+    chat: bool = False,
+    items: Any = None,
+    reading: Reading = DEFAULT_READING,
+) -> list[Job]:
+    """Fetch all data before any model, so that missing data is known at once."""
+    if (limit is not None and limit < 1) or sources.seed < 0:
+        raise BenchError(
+            f"The limit ({limit}) must be at least 1, and the seed ({sources.seed}) at least 0."
+        )
+    if items is None and reading != DEFAULT_READING:
+        raise BenchError("A sheet, an encoding or a column belongs to your own table. Add --items.")
+    listed = names if names is None or isinstance(names, str) else ",".join(names)
+    if named := listed is not None and listed.strip().lower() != "all":
+        tasks = find_tasks(listed or "")
+    else:
+        tasks = language_tasks(language, every=bool(listed)) if listed or items is None else []
+    given = {name for name, value in vars(sources).items() if value not in (None, (), [])}
+    for reader in TASKS.values():
+        for option in sorted(given.intersection(reader.options)):
+            if not any(option in task.options for task in tasks):
+                raise BenchError(f"Only {reader.name} takes --{option}. Add -t {reader.name}.")
+    loaded = [] if items is None else [own_task(items, reading)]
+    if chat and not any(task.family.chat_metrics for task in [*tasks, *(own for own, _ in loaded)]):
+        asking = ", ".join(task.name for task in TASKS.values() if task.family.chat_metrics)
+        raise BenchError(f"Only {asking} have questions for --chat. Name one with -t.")
+    for task in tasks:
+        try:
+            loaded.append((task, task.items(sources)))
+        except DataUnavailable as error:
+            if named or given.intersection(task.options):
+                raise
+            log.warning("Leaving out the task %s. %s", task.name, error)
+    return [
+        Job(
+            task,
+            rows,
+            sources.seed,
+            limit,
+            chat and bool(task.family.chat_metrics),
+            named or task.name not in TASKS,
+        )
+        for task, rows in loaded
+    ]

@@ -1,0 +1,184 @@
+"""The list of tasks, and how to find one."""
+
+from collections.abc import Iterable
+
+import ellie_dataset
+from dutch_ellipsis_cfg import credit
+from ellie_dataset.hub.catalogue import ELLIE_CITATION
+from ellie_dataset.upstream.blimp import BLIMP_CITATION, blimp_ellipsis
+from ellipsis_bench.errors import BenchError
+from ellipsis_bench.results.result import Result
+from ellipsis_bench.tasks.choices import family as choices
+from ellipsis_bench.tasks.crossed.family import Crossed
+from ellipsis_bench.tasks.dutch_probe import family as dutch_probe
+from ellipsis_bench.tasks.own.tasks import OWN_TASKS
+from ellipsis_bench.tasks.pairs import dutch as dutch_pairs
+from ellipsis_bench.tasks.pairs.family import Pairs
+from ellipsis_bench.tasks.quintuplets.authors import AuthorsQuintuplets
+from ellipsis_bench.tasks.quintuplets.family import Quintuplets
+from ellipsis_bench.tasks.task import Task
+
+HEADLINE = ("typicality", "filler_typicality", "verb_retrieval")
+
+TASKS = {
+    task.name: task
+    for task in (
+        Task(
+            name="antecedents",
+            version=1,
+            language="en",
+            data_hash="575b949fb1eb",
+            default=True,
+            description="Choices that turn on a gap's antecedent, in 12 families, model-written",
+            headline=("accuracy", "effect", "consistency", "accuracy_overt"),
+            options=choices.DIALS,
+            dataset="antecedents",
+            load=choices.load,
+            family=choices.Choices(),
+        ),
+        Task(
+            name="ellie",
+            version=2,
+            language="en",
+            data_hash="72669ba42760",
+            default=True,
+            private=True,
+            description="ELLie (Testa et al. 2023), corrected: 115 quintuplets, downloaded",
+            headline=HEADLINE,
+            citations=(ELLIE_CITATION,),
+            dataset="ellie",
+            withheld=("sentence", "chat_answer"),  # an answer often repeats the sentence
+            load=lambda sources: ellie_dataset.corrected_ellie(sources.data_dir),
+            family=Quintuplets(),
+        ),
+        Task(
+            name="ellie-paper",
+            version=2,
+            language="en",
+            data_hash="8c9de1481fd3",
+            private=True,
+            description="ELLie as its authors ran it, faults included",
+            headline=HEADLINE,
+            citations=(ELLIE_CITATION,),
+            dataset="ellie",
+            withheld=("sentence",),
+            load=lambda sources: ellie_dataset.released_ellie(sources.data_dir),
+            family=AuthorsQuintuplets(),
+        ),
+        Task(
+            name="quintuplets",
+            version=2,
+            language="en",
+            data_hash="3285d2b19800",
+            description="160 model-written quintuplets with overt twins, bundled",
+            headline=(*HEADLINE, "ellipsis_cost"),
+            citations=(ELLIE_CITATION,),
+            dataset="quintuplets",
+            load=lambda sources: ellie_dataset.quintuplets(),
+            family=Quintuplets(),
+        ),
+        Task(
+            name="crossed",
+            version=2,
+            language="en",
+            data_hash="f7150717dce3",
+            description="1,024 model-written sets that turn on which clause is the antecedent",
+            headline=("effect", "resolution", "resolution_overt", "verb_retrieval"),
+            dataset="crossed",
+            load=lambda sources: ellie_dataset.crossed(sources.seed),
+            family=Crossed(),
+        ),
+        Task(
+            name="blimp-ellipsis",
+            version=2,
+            language="en",
+            data_hash="67a67a625b95",
+            description="BLiMP's two ellipsis sets (Warstadt et al. 2020): 2,000 pairs, downloaded",
+            headline=("accuracy", "accuracy_n_bar_1", "accuracy_n_bar_2"),
+            citations=(BLIMP_CITATION,),
+            withheld=("good", "bad"),
+            load=lambda sources: blimp_ellipsis(sources.data_dir),
+            family=Pairs(),
+        ),
+        Task(
+            name="dutch-probe",
+            version=2,
+            language="nl",
+            data_hash="117752e961f5",
+            default=True,
+            description="A subject-verb probe (Haagen et al. 2022), trained on UD treebanks",
+            headline=("validation_f1", "base_f1", "np_f1", "vp_f1", "hard_f1"),
+            options=("treebank",),
+            citations=(credit.CITATION, *credit.TREEBANK_CITATIONS),
+            dataset="dutch_ellipsis_cfg",
+            load=dutch_probe.load,
+            family=dutch_probe.DutchProbe(),
+        ),
+        Task(
+            name="dutch-pairs",
+            version=2,
+            language="nl",
+            data_hash="4bb78a3c6c1d",
+            default=True,
+            description="2,400 generated pairs on agreement with an elided subject, bundled",
+            headline=("accuracy", "accuracy_attractor", "accuracy_control"),
+            citations=(credit.CITATION,),
+            load=dutch_pairs.load,
+            family=dutch_pairs.Agreement(),
+        ),
+    )
+}
+
+
+def task_of(result: Result) -> Task:
+    """The task whose family can read the result's records. Each reads its earlier versions'."""
+    own = (t for t in OWN_TASKS if t.name == result.task and {*t.headline} <= {*result.headline})
+    task = TASKS.get(result.task) or next(own, None)
+    if task is None or task.version < result.task_version:
+        raise BenchError(
+            f"{result.label} was run on version {result.task_version} of {result.task}, which this "
+            "release does not have. Run it again, or use the release that made the result."
+        )
+    return task
+
+
+def task_order(result: Result) -> tuple[int, int]:
+    """A sorting key. A user's own items come last, and a task's latest version first."""
+    return [*TASKS, result.task].index(result.task), -result.task_version
+
+
+def check_standard(result: Result) -> None:
+    """Only a whole run on today's published items may stand beside other people's."""
+    task = TASKS.get(result.task)
+    if task is None:
+        cause = "is not a task of the benchmark"
+    elif result.limit or result.seed:
+        cause = "was run with --limit or --seed"
+    elif result.task_version != task.version:
+        cause = f"is of version {result.task_version}, and the task is at version {task.version}"
+    elif result.settings["data"] != task.data_hash:
+        cause = "was run on other data than the task's own, as with --treebank or a dial"
+    else:
+        return
+    raise BenchError(
+        f"{result.label} on {result.task} {cause}, so others cannot be ranked with it. "
+        "Name only the .json files of standard runs."
+    )
+
+
+def language_tasks(language: str, every: bool = False) -> list[Task]:
+    """Those that run by default, or every one."""
+    tasks = [t for t in TASKS.values() if (every or t.default) and t.language == language.lower()]
+    if not tasks:
+        known = " or ".join(dict.fromkeys(task.language for task in TASKS.values() if task.default))
+        raise BenchError(f"There are no tasks for the language {language!r}. Name {known}.")
+    return tasks
+
+
+def find_tasks(names: str | Iterable[str]) -> list[Task]:
+    """Tasks by name. Any entry may be several names with commas between them."""
+    listed = names if isinstance(names, str) else ",".join(names)
+    wanted = dict.fromkeys(filter(None, (name.strip().lower() for name in listed.split(","))))
+    if unknown := [name for name in wanted or [listed] if name not in TASKS]:
+        raise BenchError(f"There is no task {unknown[0]!r}. The tasks are {', '.join(TASKS)}.")
+    return [TASKS[name] for name in wanted]

@@ -1,0 +1,111 @@
+"""From each variant's margins to the metrics. Families weigh equally, and wordings are sampled."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any
+
+from ellie_dataset.antecedents.variants import FORM, MEANING
+from ellipsis_bench.results.result import Record, split
+from ellipsis_bench.tasks.task import Baselines
+from ellipsis_metrics import Sample, estimates
+from ellipsis_metrics.resampling import SHARE, UNBOUNDED, Bounds
+from ellipsis_metrics.typicality import win
+
+MARGINS = {"": "margin", "_overt": "overt_margin", "_chat": "chat_margin"}  # by a metric's suffix
+RULES = (
+    "constant",
+    "first_mention",
+    "nearest_mention",
+    "bag_of_words",
+    "main_clause",
+    "clause_deleted",
+)
+
+
+def samples(records: Sequence[Record]) -> dict[str, Sample]:
+    plain = _plain(records)
+    return _metrics(plain) | {
+        f"accuracy_{kind}": _accuracy(rows, "margin") for kind, rows in _kinds(plain).items()
+    }
+
+
+def baselines(records: Sequence[Record]) -> Baselines:
+    plain, found = _plain(records), samples(records)
+    by_luck = _mean(_sets(plain), lambda each: 0.5 ** len(each["rows"])).value
+    chances = {"accuracy": 0.5, "effect": 0.0, "consistency": by_luck}
+    chance = {name: chances[key] for name in found if (key := name.partition("_")[0]) in chances}
+    parts = {"accuracy": plain} | {f"accuracy_{kind}": rows for kind, rows in _kinds(plain).items()}
+    scored = {name: _rules(rows) for name, rows in parts.items()}
+    rules = {rule: {name: row[rule] for name, row in scored.items()} for rule in scored["accuracy"]}
+    return {"chance": chance} | rules
+
+
+def details(records: Sequence[Record]) -> dict[str, Any]:
+    plain, hard = _plain(records), split(records, "level").get("hard", [])
+    too_long = any(record["margin"] is None for record in hard)
+    families = split(plain, "family")
+    found: dict[str, Any] = {
+        "by_family": {name: estimates(_metrics(rows)) for name, rows in families.items()},
+        "rules_by_family": {name: _rules(rows) for name, rows in families.items()},
+        "counts": {
+            "items": len(plain),
+            "groups": len(split(plain, "group")),
+            "ties": sum(record["margin"] == 0 for record in plain),
+            "unanswered": sum(record.get("chat_margin") == 0 for record in plain),
+            "too_long": len(hard) * too_long,
+        },
+    }
+    return found | ({"hard": estimates(_metrics(hard))} if hard and not too_long else {})
+
+
+def _plain(records: Sequence[Record]) -> list[Record]:
+    return [record for record in records if record["level"] == "plain"]
+
+
+def _kinds(records: Sequence[Record]) -> dict[str, list[Record]]:
+    """A rule that copies from the main clause solves the form families, so they stand apart."""
+    kinds = {"form": FORM, "meaning": MEANING}
+    parts = {kind: [r for r in records if r["family"] in names] for kind, names in kinds.items()}
+    return parts if all(parts.values()) else {}
+
+
+def _metrics(records: Sequence[Record]) -> dict[str, Sample]:
+    found: dict[str, Sample] = {}
+    for suffix, margin in MARGINS.items():
+        if margin in records[0]:
+            found |= {name + suffix: sample for name, sample in _of(records, margin).items()}
+    return found
+
+
+def _of(records: Sequence[Record], margin: str) -> dict[str, Sample]:
+    found, sets = {"accuracy": _accuracy(records, margin)}, _sets(records)
+    if margin != "chat_margin":
+        found["effect"] = _mean(records, lambda record: record[margin], UNBOUNDED)
+    if len(sets) < len(records):
+        found["consistency"] = _mean(sets, lambda each: all(r[margin] > 0 for r in each["rows"]))
+    if margin == "chat_margin":
+        found["unanswered"] = _mean(records, lambda record: record[margin] == 0)
+    return found
+
+
+def _accuracy(records: Sequence[Record], margin: str) -> Sample:
+    return _mean(records, lambda record: win(record[margin], 0))
+
+
+def _rules(records: Sequence[Record]) -> dict[str, float]:
+    known = (rule for rule in RULES if records[0][rule] is not None)
+    return {rule: _mean(records, itemgetter(rule)).value for rule in known}
+
+
+def _sets(records: Sequence[Record]) -> list[Record]:
+    sets = split(records, lambda record: (record["group"], record["set"]))
+    return [rows[0] | {"rows": rows} for rows in sets.values()]
+
+
+def _mean(
+    rows: Sequence[Record], value: Callable[[Record], float], bounds: Bounds = SHARE
+) -> Sample:
+    sizes = Counter(row["family"] for row in rows)
+    weighted = ((r["group"], value(r) / sizes[r["family"]], 1 / sizes[r["family"]]) for r in rows)
+    return Sample.of_ratios(weighted, {row["group"]: row["family"] for row in rows}, bounds)

@@ -1,0 +1,68 @@
+"""Put a variant to a chat model as a question, and read which option its answer picks."""
+
+import re
+import zlib
+from collections.abc import Sequence
+
+from ellie_dataset.antecedents.variants import Variant
+from ellipsis_bench.models import LanguageModel
+from ellipsis_bench.results.result import Record, split
+
+PROMPT = "{passage}\n\n{question}\nA. {a}\nB. {b}\nAnswer with the letter only."
+ANSWER_TOKENS = 16
+LETTER = re.compile(r"(?<![\w'’])[AB](?![\w'’])")
+ARTICLE = re.compile(r"A (?!is\b|because\b)[a-z]")  # as it opens "A dog barked"
+SENTENCE_END = re.compile(r"(?<!\b[AB])[.!?](?!\w)|\n")
+DOUBT = re.compile(r"\b(?:not|neither|nor|cannot|both|either)\b|n['’]t\b", re.I)
+SHORT_ANSWER = 4  # words. A longer one with no full stop was cut off, and might have gone on
+
+
+def records(lm: LanguageModel, items: Sequence[Variant]) -> list[Record]:
+    """A set keeps one order of its options, so always answering A gets half of it."""
+    turns = {
+        (group, name): turn + zlib.crc32(group.encode())  # so that lone sets differ in order too
+        for group, rows in split(items, lambda item: item.group).items()
+        for turn, name in enumerate(dict.fromkeys(item.set for item in rows))
+    }
+    orders = [sorted([i.right, i.wrong], reverse=turns[i.group, i.set] % 2 == 1) for i in items]
+    prompts = [
+        PROMPT.format(passage=item.passage or item.text, question=item.question, a=a, b=b)
+        for item, (a, b) in zip(items, orders, strict=True)
+    ]
+    answers = lm.chat(prompts, max_new_tokens=ANSWER_TOKENS)
+    found = []
+    for item, options, answer in zip(items, orders, answers, strict=True):
+        choice = picked(answer, options, in_a_sentence=item.passage not in (None, item.text))
+        margin = 0 if choice is None else 1 if choice == item.right else -1
+        found.append({"chat_options": options, "chat_answer": answer, "chat_margin": margin})
+    return found
+
+
+def picked(answer: str, options: Sequence[str], in_a_sentence: bool) -> str | None:
+    """The option that the answer's first sentence names, by letter or in words, and no other.
+
+    A word such as "is" stands in any sentence. So unless the options answer a question of their
+    own (`in_a_sentence`), one counts only if it stands alone, in quotes or after its letter.
+    """
+    text = re.sub(r":\s+", ": ", re.sub(r"[*_`]", "", answer).strip())
+    sentence, *rest = SENTENCE_END.split(text, maxsplit=1)
+    # "The answer is B." ends a sentence, unless an option follows as that letter's text.
+    first, *after = re.split(r"(?<=\w [AB])\. ", sentence, maxsplit=1)
+    if after and after[0].strip('"“” ') not in options:
+        sentence = first
+    letters = LETTER.findall(sentence)
+    if letters == ["A"] and ARTICLE.match(sentence):
+        letters = []
+    named = {options["AB".index(letter)] for letter in letters}
+    if sentence.strip("() ") in ("a", "b"):
+        named.add(options["ab".index(sentence.strip("() "))])
+    whole = not named and (rest or len(sentence.split()) <= SHORT_ANSWER)
+    for option in options:
+        word = rf"(?i:{re.escape(option)})(?![\w'’]\w|\w)"
+        alone = rf"""(?:^|["“]|\b[AB][.):] ){word}\s*(?:["”]|[.!]|$)"""
+        pattern = rf"(?<!\w){word}" if in_a_sentence and whole else alone
+        if re.search(pattern, sentence):
+            named.add(option)
+            sentence = re.sub(pattern, " ", sentence)
+    doubts = {word.lower() for word in DOUBT.findall(sentence)} - {name.lower() for name in named}
+    return named.pop() if len(named) == 1 and not doubts else None

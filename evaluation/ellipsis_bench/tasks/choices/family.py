@@ -1,0 +1,95 @@
+"""Have a model choose between the two options of each variant, and of its overt twin."""
+
+from collections.abc import Sequence
+
+from ellie_dataset import antecedents
+from ellie_dataset.antecedents.variants import Dials, Variant
+from ellipsis_bench import progress
+from ellipsis_bench.errors import TooLong
+from ellipsis_bench.models import LanguageModel
+from ellipsis_bench.results.result import Record, split
+from ellipsis_bench.tasks.choices import analysis, chat, views
+from ellipsis_bench.tasks.sources import Sources
+from ellipsis_bench.tasks.task import Family, Run
+
+LABELS = ("group", "set", "family", "level")
+DIALS = ("clauses", "aside", "links")
+CHAT_SHARE = 0.65  # about its part of the time
+MEANINGS = {
+    "*_overt": "The same on twins with the gap spelled out, which need no ellipsis.",
+    "unanswered_chat": "The share of a chat model's answers that pick neither option.",
+    "*_chat": "The same when a chat model is asked. An answer that picks neither option is a tie.",
+    "accuracy": "How often the option that fits the gap's antecedent wins. Ties count half.",
+    "accuracy_form": "The accuracy on what may stand at the gap.",
+    "accuracy_meaning": "The accuracy on what the gap says.",
+    "effect": "How much likelier the right option is, in nats. It moves before accuracy does.",
+    "consistency": "The share of sets with every variant right. A constant answer gets none.",
+}
+
+
+def load(sources: Sources) -> list[Variant]:
+    turned = {name: value for name in DIALS if (value := getattr(sources, name)) is not None}
+    return antecedents(sources.seed) + antecedents(sources.seed, Dials(**turned))
+
+
+class Choices(Family):
+    meanings = MEANINGS
+    submitted = (*LABELS, *analysis.RULES, *analysis.MARGINS.values())
+    chat_metrics = ("accuracy_chat", "consistency_chat")
+    legend = (
+        "The right option is underlined, in the blank's place. A score is how much likelier the "
+        "model finds it than the wrong one, in nats."
+    )
+    warning_texts = {  # noqa: RUF012
+        "ties": "{} variants were ties, and count half",
+        "unanswered": "{} chat answers picked neither option, and count half",
+        "too_long": "The hard level's {} variants were left out, as the model's context is short",
+    }
+    samples = staticmethod(analysis.samples)
+    baselines = staticmethod(analysis.baselines)
+    details = staticmethod(analysis.details)
+    figures = staticmethod(views.figures)
+    overview = staticmethod(views.overview)
+    item_views = staticmethod(views.item_views)
+
+    def needs(self, kind: str) -> set[str]:
+        return {"choose"}
+
+    def rule(self, kind: str) -> str:
+        return {"causal": "start-token,blank-to-last-word", "masked": "fill-mask"}.get(kind, kind)
+
+    def run(self, lm: LanguageModel, items: Sequence[Variant], run: Run) -> list[Record]:
+        records: list[Record] = []
+        for level, rows in split(items, lambda item: item.level).items():
+            try:
+                with progress.part(len(rows) / len(items)):
+                    records += _asked(lm, rows, run.chat)
+            except TooLong:
+                if level == "plain":
+                    raise
+                # The headline does not need the hard level, so a short context must not lose it.
+                records += [_record(item) | {"margin": None} for item in rows]
+        return records
+
+
+def _asked(lm: LanguageModel, items: Sequence[Variant], in_chat: bool) -> list[Record]:
+    asked = [(n, "margin", item.text) for n, item in enumerate(items)]
+    if items[0].level == "plain":  # the hard level's twins are long, and no metric needs them
+        asked += [(n, "overt_margin", item.overt) for n, item in enumerate(items) if item.overt]
+    options = [(items[n].right, items[n].wrong) for n, _, _ in asked]
+    with progress.part(CHAT_SHARE):
+        answers = chat.records(lm, items) if in_chat else [{}] * len(items)
+    with progress.part(1 - CHAT_SHARE * in_chat):
+        scores = lm.choose([text for _, _, text in asked], options)
+    records = [_record(item) | answer for item, answer in zip(items, answers, strict=True)]
+    for (n, name, _), (right, wrong) in zip(asked, scores, strict=True):
+        records[n][name] = right - wrong
+    return records
+
+
+def _record(item: Variant) -> Record:
+    """A constant answer is taken to be the option that comes first in the alphabet."""
+    fields = (*LABELS, "text", "right", "wrong", *analysis.RULES[1:])
+    return {name: getattr(item, name) for name in fields} | {
+        "constant": float(item.right < item.wrong)
+    }

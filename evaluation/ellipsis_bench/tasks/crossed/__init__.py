@@ -1,0 +1,1 @@
+"""Does the preference between two nouns follow the elided verb?"""

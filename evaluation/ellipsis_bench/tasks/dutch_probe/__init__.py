@@ -1,0 +1,1 @@
+"""The subject-verb probe of Haagen et al. (2022)."""

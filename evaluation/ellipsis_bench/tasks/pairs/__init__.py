@@ -1,0 +1,1 @@
+"""Minimal pairs: a good sentence and a bad one."""

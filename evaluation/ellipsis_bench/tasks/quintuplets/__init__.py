@@ -1,0 +1,1 @@
+"""Quintuplets in ELLie's design: typicality and verb retrieval."""

@@ -1,0 +1,102 @@
+"""Figures and items as plain data: a family states them, and the reports draw them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ellipsis_metrics import Estimate
+
+Rows = Mapping[str, Mapping[str, Estimate]]  # by label, then by series
+
+NO_TEXT = "(the sentence is not in this file)"
+UNLABELLED = "unlabelled"
+
+
+@dataclass(frozen=True)
+class Dots:
+    """A dot with its interval for each label and series. A `share` runs from 0 to 1."""
+
+    name: str
+    caption: str
+    rows: Rows
+    axis: str
+    chance: float | None = None
+    share: bool = True
+    heading: str = "part"  # of the labels, in its table
+    p_values: Mapping[str, Sequence[float]] = field(default_factory=dict)  # more columns there
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """A box for the `values` of each series and label. Its table has the `rows`."""
+
+    name: str
+    caption: str
+    rows: Rows
+    axis: str
+    values: Mapping[str, Mapping[str, Sequence[float]]]
+
+
+@dataclass(frozen=True)
+class Curves:
+    """For each series, the mean and the range of a few shares at each step from 0."""
+
+    name: str
+    caption: str
+    series: Mapping[str, Sequence[Sequence[float]]]
+    step: str
+    axis: str
+    marked: int
+
+
+Figure = Dots | Boxes | Curves
+
+
+class Overview(NamedTuple):
+    title: str
+    rows: Mapping[str, Mapping[str, float]]  # by label, then by column
+
+
+class Piece(NamedTuple):
+    text: str
+    marked: bool = False
+    surprisal: float | None = None  # in bits
+
+
+class Line(NamedTuple):
+    label: str
+    pieces: list[Piece]
+    score: str = ""
+    note: str = ""
+    wrong: bool = False  # whether the note tells of an error
+
+
+@dataclass(frozen=True)
+class ItemView:
+    """An item as a reader judges it: what the model saw, what it gave, and what was wrong."""
+
+    name: str
+    outcome: float  # from 0 to 1, on the task's first metric
+    lines: list[Line]
+    errors: dict[str, str] = field(default_factory=dict)  # each kind, with what went wrong
+    labels: list[str] = field(default_factory=list)
+    margin: float = 0  # breaks ties between equal outcomes
+    # To draw links in the first line: the spans `sources` and `targets`, and as pairs of their
+    # indices the `links`, those of them to draw `dashed`, and the `predicted` ones.
+    arcs: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.lines[0].pieces)
+
+
+def picked(parts: Rows, series: Mapping[str, str]) -> Rows:
+    """Those of the metrics that each part has, under the names that a reader sees."""
+    return {
+        label: {shown: row[metric] for metric, shown in series.items() if metric in row}
+        for label, row in parts.items()
+    }
+
+
+def labels_of(record: Mapping[str, Any], *fields: str) -> list[str]:
+    return [record[name] for name in fields if record.get(name, UNLABELLED) != UNLABELLED]

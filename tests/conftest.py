@@ -4,6 +4,7 @@ import socket
 import tempfile
 from pathlib import Path
 
+import pooch  # noqa: F401 (its logger keeps the stderr of its import, so not that of some test)
 import pytest
 from hypothesis import settings
 
@@ -42,7 +43,7 @@ def no_upstream(monkeypatch, tmp_path, closed_port):
     """No local copy, an empty cache, and a source that cannot be reached."""
     monkeypatch.delenv("ELLIPSIS_BENCH_DATA", raising=False)
     monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
-    monkeypatch.setattr("ellie_dataset.upstream.BASE_URL", closed_port)
+    monkeypatch.setattr("ellie_dataset.upstream.pinned.BASE_URL", closed_port)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas
 import pytest
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 import tiny
 from ellipsis_bench import __version__
 from ellipsis_bench.cli import app
+from ellipsis_bench.tasks import TASKS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,7 +22,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
 
 
-EXAMPLES = {f"{p.name}-{n}": code for p in PAGES for n, code in enumerate(blocks(p, "python"))}
+EXAMPLES = {page.name: code for page in PAGES if (code := "".join(blocks(page, "python")))}
 COMMANDS = {
     page.name: found
     for page in PAGES
@@ -31,9 +33,10 @@ PARSED_ONLY = re.compile(r"^(publish|reproduce|submit|link)|--revision|--languag
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_runs_and_prints(name, tmp_path, monkeypatch, capsys, no_upstream):
+def test_a_pages_examples_run_in_order_and_print(name, tmp_path, monkeypatch, capsys, no_upstream):
     monkeypatch.chdir(tmp_path)
-    exec(EXAMPLES[name], {})
+    with patch.dict(TASKS):
+        exec(EXAMPLES[name], {"__name__": __name__})
     assert capsys.readouterr().out
 
 

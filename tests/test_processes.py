@@ -66,10 +66,10 @@ def test_two_processes_give_the_results_of_one(causal_folder, undisturbed, tmp_p
     )
     assert [result["task"] for result in json.loads(output)] == TASKS
     for task, result in saved(tmp_path).items():
-        assert (result.signature, result.metrics) == (
-            undisturbed[task].signature,
-            undisturbed[task].metrics,
-        )
+        alone = undisturbed[task]
+        assert result.signature == alone.signature
+        # An effect is a mean of scores, and so has their rounding.
+        assert result.metrics == {n: pytest.approx(m, abs=1e-4) for n, m in alone.metrics.items()}
         for found, expected in zip(result.items, undisturbed[task].items, strict=True):
             for name, value in expected.items():
                 numeric = isinstance(value, float) or name == "logprobs"

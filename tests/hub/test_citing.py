@@ -28,7 +28,7 @@ def cite(*arguments):
 def test_only_the_sources_of_the_tasks_used_are_cited_and_each_once():
     text, keys = cite("-t", "ellie,ellie-paper")
     assert keys == ["ellipsis", "testa"]
-    assert f"Version {eb.__version__}. Tasks: ellie v1, ellie-paper v1" in text
+    assert f"Version {eb.__version__}. Tasks: ellie v2, ellie-paper v2" in text
     assert {"testa", "haagen", "van", "bouma"} <= set(cite()[1])
 
 

@@ -12,7 +12,7 @@ import pytest
 import dutch_ellipsis_cfg as dutch
 import ellie_dataset
 import ellipsis_bench as eb
-from ellie_dataset import catalogue
+from ellie_dataset.hub import catalogue
 
 DUTCH = "dutch_ellipsis_cfg"
 
@@ -30,7 +30,7 @@ def snapshot():
 def test_load_gives_typed_rows_with_version_and_citation(streaming):
     rows = ellie_dataset.load("quintuplets", streaming=streaming)
     assert isinstance(rows, datasets.IterableDataset if streaming else datasets.Dataset)
-    assert (str(rows.info.version), "Testa" in rows.info.citation) == ("1.0.0", True)
+    assert (str(rows.info.version), "Testa" in rows.info.citation) == ("2.0.0", True)
     for row, item in zip(rows, ellie_dataset.quintuplets(), strict=True):
         assert rows.features["condition"].int2str(row["condition"]) == item.condition
         assert row["sentence"][slice(*row["elliptical_span"])] == item.elliptical_filler
@@ -81,7 +81,7 @@ ellie = datasets.load_dataset("ellie")["test"]
 configs = datasets.get_dataset_config_names
 sizes = {
     name: [len(datasets.load_dataset(name, config)["test"]) for config in configs(name)]
-    for name in ("ellie", "quintuplets", "dutch_ellipsis_cfg")
+    for name in ("ellie", "antecedents", "quintuplets", "dutch_ellipsis_cfg")
 }
 info, roles = ellie.info, ellie.features["role"].names
 print(json.dumps([sizes, str(info.version), info.citation, ellie[64], roles]))
@@ -91,6 +91,7 @@ print(json.dumps([sizes, str(info.version), info.citation, ellie[64], roles]))
     sizes, version, citation, row, roles = json.loads(output)
     assert sizes == {
         "ellie": [575, 575, 125, 125, 125, 100, 100],
+        "antecedents": [3424, 476],
         "quintuplets": [800],
         DUTCH: [300] * 8,
     }

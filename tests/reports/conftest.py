@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 
 import ellipsis_bench as eb
-from ellipsis_bench.results.finding import find_results
-from ellipsis_bench.tasks import dutch_probe, task_of
+from ellipsis_bench.results.lookup import find_results
+from ellipsis_bench.tasks.catalogue import task_of
+from ellipsis_bench.tasks.dutch_probe import family as dutch_probe
 from ellipsis_metrics import estimates
 
 
@@ -25,7 +26,7 @@ def rival(whole):
             item | {"score": order[item["condition"]] * (1 if item["group"] <= right else -1)}
             for item in whole.items
         ]
-        found = task_of(whole).protocol.samples(items)
+        found = task_of(whole).family.samples(items)
         metrics = estimates(found)
         return replace(whole, model=name, items=items, metrics=metrics, path=None, **changes)
 

@@ -6,9 +6,9 @@ from typer.testing import CliRunner
 
 import ellipsis_bench as eb
 from ellipsis_bench.cli import app
-from ellipsis_bench.reports.entries import NO_TEXT
-from ellipsis_bench.results.finding import bundled_folder, find_results
+from ellipsis_bench.results.lookup import bundled_folder, find_results
 from ellipsis_bench.results.store import result_path, save_result
+from ellipsis_bench.tasks.views import NO_TEXT
 
 
 def test_differences_are_paired_and_corrected(rival, whole):
@@ -67,6 +67,21 @@ def test_a_trial_run_does_not_hide_the_results_that_we_ship(tmp_path):
     save_result(replace(trial, items=ours.items[:4]), path, overwrite=False)
     comparison = eb.compare(f"{ours.model}@main", ours, results_dir=tmp_path)
     assert comparison.differences[0]["n"] == 512
+    assert "A's results are from the bundled leaderboard" in comparison.notes[0]
+    own = eb.compare(ours.model, ours.model, results_dir=tmp_path)
+    assert {(row["task"], row["n"]) for row in own.differences} == {("crossed", 1)}
+    assert "leaderboard" not in " ".join(own.notes)
+
+
+@pytest.mark.parametrize("limits", [[(None,), (1000,)], [(None, 1000), (1000, None)]])
+def test_a_limit_that_leaves_nothing_out_pairs_with_a_whole_run(rival, limits):
+    def run(result, limit):
+        signature = result.signature.replace("limit:none", f"limit:{limit or 'none'}")
+        return replace(result, limit=limit, signature=signature)
+
+    models = rival("a", 100), rival("b", 88)
+    sides = [[run(m, limit) for limit in own] for m, own in zip(models, limits, strict=True)]
+    assert eb.compare(*sides).differences == eb.compare(*models).differences
 
 
 def test_items_whose_data_is_gone_are_listed_by_number():

@@ -1,12 +1,15 @@
 import csv
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
 import ellipsis_bench as eb
-from ellipsis_bench.reports.standings import standings
+from ellipsis_bench.reports import trends
+from ellipsis_bench.reports.rankings import ranked_boards
 from ellipsis_bench.results.store import result_path, save_result
 
 
@@ -16,14 +19,14 @@ def signed(result, old, new, **changes):
 
 
 def test_ranks_are_shared_where_a_paired_test_finds_no_difference(rival):
-    [board], _ = standings([], [rival("c", 80), rival("b", 149), rival("a", 150)])
-    [contest] = board.contests
-    assert [(m.label, contest.ranks["typicality"][key]) for key, m in board.models.items()] == [
+    [board], _ = ranked_boards([], [rival("c", 80), rival("b", 149), rival("a", 150)])
+    [ranking] = board.rankings
+    assert [(m.label, ranking.ranks["typicality"][key]) for key, m in board.models.items()] == [
         ("a", 1),
         ("b", 1),
         ("c", 3),
     ]
-    assert "ellipsis_cost" not in contest.ranks
+    assert "ellipsis_cost" not in ranking.ranks
 
 
 def test_only_results_of_one_version_and_protocol_are_ranked_together(rival, whole):
@@ -33,17 +36,17 @@ def test_only_results_of_one_version_and_protocol_are_ranked_together(rival, who
         signed(rival("chat", 30), "lemma", "lemma,chat"),
         signed(rival("seeded", 160), "seed:0", "seed:1", seed=1),
         signed(rival("masked", 160), "start-token", "pll-word-l2r", kind="masked"),
-        signed(rival("later", 160), "version:1", "version:2", task_version=2),
+        signed(rival("later", 160), "version:", "version:9", task_version=99),
         signed(rival("limited", 160), "limit:none", "limit:9", limit=9),
         replace(whole, model="cut", items=whole.items[5:]),
     ]
-    boards, left_out = standings([], results)
-    assert [[[key[0] for key in c.results] for c in board.contests] for board in boards] == [
+    boards, left_out = ranked_boards([], results)
+    assert [[[key[0] for key in c.results] for c in board.rankings] for board in boards] == [
         [["standard", "half", "chat"], ["seeded"]],
         [["masked"]],
     ]
-    assert boards[0].contests[1].title == "quintuplets-seed-1"
-    for reason, cause in zip(left_out, ("version 2", "--limit 9", "lacks or adds"), strict=True):
+    assert boards[0].rankings[1].title == "quintuplets-seed-1"
+    for reason, cause in zip(left_out, ("version 99", "--limit 9", "lacks or adds"), strict=True):
         assert cause in reason
 
 
@@ -111,3 +114,25 @@ assert not {{"torch", "transformers"}} & sys.modules.keys()
     assert 'data-name="openai-community/gpt2"' in page
     assert b"B: openai-community/gpt2" in process.stdout
     assert (tmp_path / "reports" / "masked" / "index.html").exists()
+
+
+@pytest.mark.parametrize("inside", [True, False])
+def test_each_training_run_has_a_curve_of_its_own(
+    inside, whole, causal_folder, tmp_path, monkeypatch
+):
+    """From outside, nothing in the names of these folders tells the runs apart."""
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path if inside else tmp_path / "elsewhere")
+    results, curves = [], []
+    for run, step in product(("small", "large"), (500, 1000)):
+        folder = shutil.copytree(causal_folder, tmp_path / run / "kept" / f"checkpoint-{step}")
+        (folder / "vocab.note").write_text(str(folder))
+        [trial] = eb.evaluate(folder, "quintuplets", limit=1, output_dir=None)
+        results.append(
+            replace(whole, **{f: getattr(trial, f) for f in ("model", "revision", "environment")})
+        )
+    monkeypatch.setattr(trends, "_by_step", lambda axes, found, ranking: curves.extend(found))
+    eb.leaderboard(results, "site", bundled=False)
+    steps = {label: sorted(point.model.step for point in points) for label, points in curves}
+    assert list(steps.values()) == [[500, 1000]] * 2
+    assert not inside or set(steps) == {"small/kept", "large/kept"}

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import ellipsis_bench as eb
-from ellipsis_bench.results.finding import find_results
+from ellipsis_bench.results.lookup import find_results
 
 SCRIPT = "<script>alert(1)</script>"
 HOSTILE = "Ann typed </script><img src=x onerror=alert(2)>, and Bo the {}."
@@ -36,7 +36,7 @@ def column(page, index):
 
 def test_columns_sort_both_ways_with_missing_results_last(visit, board):
     page = visit(board)
-    for index in (1, 5, 9):  # size, quintuplets, crossed
+    for index in (1, 9, 13):  # size, quintuplets, crossed
         for descending in (True, False):
             page.locator("#english-causal .metrics th").nth(index).click()
             values = column(page, index)
@@ -56,7 +56,7 @@ def test_filters_hide_other_tasks_kinds_and_names(visit, board):
 
     page.select_option("#task", "quintuplets")
     assert boards() == ["english-causal", "english-masked"]
-    assert set(page.locator(".tasks th:visible").all_inner_texts()) == {"quintuplets v1"}
+    assert set(page.locator(".tasks th:visible").all_inner_texts()) == {"quintuplets v2"}
     assert set(page.locator(".baselines th:visible").all_inner_texts()) == {"chance"}
     page.select_option("#kind", "causal")
     assert boards() == ["english-causal"]
@@ -81,7 +81,7 @@ def test_the_browser_shades_words_and_filters_to_errors(visit, report):
     path, results = report
     page, result = visit(path), results["quintuplets"]
     assert page.inner_text("h1") == SCRIPT
-    assert page.locator(".entry").count() == 6
+    assert page.locator(".item").count() == 6
     first = page.locator(".line").first
     assert result.items[0]["sentence"] in first.inner_text()
     assert ", ".join(result.items[0]["predictions"]) in first.text_content()
@@ -95,17 +95,17 @@ def test_the_browser_shades_words_and_filters_to_errors(visit, report):
         page.select_option("#errors", "any")
         wrong = round(total * (1 - results[task].metrics[metric]["value"]))
         assert page.inner_text("#count") == f"{wrong} of {total} items"
-        assert page.locator(".entry:has(.tag.wrong)").count() == wrong > 0
+        assert page.locator(".item:has(.tag.wrong)").count() == wrong > 0
 
 
 def test_the_browser_pages_and_keeps_sentences_as_text(visit, report):
     page = visit(report[0])
     page.select_option("#task", "dutch-pairs")
-    assert page.locator(".entry").count() == 20
+    assert page.locator(".item").count() == 20
     page.click("#more")
-    assert (page.locator(".entry").count(), page.is_visible("#more")) == (24, False)
+    assert (page.locator(".item").count(), page.is_visible("#more")) == (24, False)
     page.select_option("#task", "items")
-    assert HOSTILE.format("dog") in page.inner_text("#entries")
+    assert HOSTILE.format("dog") in page.inner_text("#cards")
 
 
 def test_links_are_drawn_as_arcs_gold_against_predicted(visit, report):
@@ -114,7 +114,7 @@ def test_links_are_drawn_as_arcs_gold_against_predicted(visit, report):
     page.select_option("#task", "dutch-probe")
     page.fill("#search", f"{record['group']} {record['text']}")
     gold, predicted = (set(map(tuple, record[key])) for key in ("links", "predicted"))
-    kinds = ("gold", "gold.elided", "gold.wrong", "predicted", "predicted.wrong")
+    kinds = ("gold", "gold.dashed", "gold.wrong", "predicted", "predicted.wrong")
     assert [page.locator(f".arc.{kind}").count() for kind in kinds] == [
         len(each)
         for each in (gold, record["elided"], gold - predicted, predicted, predicted - gold)

@@ -1,13 +1,16 @@
 import csv
+import re
 from dataclasses import replace
 
 import pytest
 
 import ellipsis_bench as eb
-from ellipsis_bench.reports.entries import NO_TEXT, entries
+from ellie_dataset import released_ellie
 from ellipsis_bench.reports.sentences import with_text
 from ellipsis_bench.reports.tables import PValue, Table
-from ellipsis_bench.results.finding import find_results
+from ellipsis_bench.results.lookup import find_results
+from ellipsis_bench.tasks import TASKS
+from ellipsis_bench.tasks.views import NO_TEXT
 
 ESTIMATE = {"value": 0.5, "low": -0.25, "high": 0.123456, "n": 4}
 
@@ -62,11 +65,11 @@ def test_upstream_sentences_are_joined_back_or_said_to_be_absent(
     task, causal_folder, data_dir, tmp_path, caplog
 ):
     [result] = eb.evaluate(causal_folder, task, data_dir=data_dir, limit=3, output_dir=None)
-    design = "pairs" if task == "blimp-ellipsis" else "quintuplets"
+    views = TASKS[task].family.item_views
     [joined], [bare] = with_text([result], data_dir), with_text([result], tmp_path)
-    assert {entry.text for entry in entries(bare, design)} == {NO_TEXT}
+    assert {view.text for view in views(bare)} == {NO_TEXT}
     assert f"Leaving out the upstream sentences of {task}" in caplog.text
-    first = entries(joined, design)[-1]
+    *_, first = views(joined)
     [score] = eb.load_model(causal_folder).score(first.text, start_token=task != "ellie-paper")
     expected = score.mean if task == "ellie-paper" else score.total
     assert float(first.lines[0].score) == pytest.approx(expected, abs=0.006)
@@ -97,3 +100,24 @@ def test_a_notebook_gets_a_table_and_a_data_frame(whole, causal_folder, saved):
     assert list(whole.to_frame()["score"]) == [item["score"] for item in whole.items]
     results = eb.evaluate(causal_folder, "quintuplets", output_dir=saved)
     assert results._repr_html_() == whole._repr_html_()
+
+
+@pytest.mark.parametrize("task", ["ellie", "ellie-paper"])
+def test_unlicensed_text_is_in_one_private_file_and_no_other(
+    task, causal_folder, masked_folder, data_dir, tmp_path
+):
+    options = {"data_dir": data_dir, "limit": 8, "output_dir": None}
+    a, b = (eb.evaluate(model, task, **options) for model in (causal_folder, masked_folder))
+    comparison = eb.compare(a, b, data_dir=data_dir)
+    comparison.save(tmp_path / "compare")
+    (tmp_path / "compare" / "notebook.html").write_text(comparison._repr_html_())
+    eb.report(a, tmp_path / "report", data_dir=data_dir)
+    phrases = {" ".join(item.sentence.split()[1:5]) for item in released_ellie(data_dir)}
+
+    def quotes(path):
+        # The item browser's data has a sentence word by word.
+        text = re.sub(r'",\w+,[\w.-]+\],\["', "", path.read_text("utf-8", "replace"))
+        return any(phrase in text for phrase in phrases)
+
+    quoting = {p.relative_to(tmp_path).as_posix() for p in tmp_path.rglob("*.*") if quotes(p)}
+    assert quoting == {"compare/private-do-not-share.csv", "report/private-do-not-share.html"}

@@ -10,11 +10,11 @@ from typer.testing import CliRunner
 
 import ellipsis_bench as eb
 from ellipsis_bench.cli import app
-from ellipsis_bench.jobs import prepare
-from ellipsis_bench.models.types import ModelInfo
+from ellipsis_bench.models import ModelInfo
 from ellipsis_bench.reports.submission import check_submitted
 from ellipsis_bench.results import store
-from ellipsis_bench.tasks.task import Sources
+from ellipsis_bench.running.jobs import prepare
+from ellipsis_bench.tasks.sources import Sources
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "leaderboard"
@@ -63,7 +63,8 @@ def test_a_submission_keeps_the_metrics_and_no_text(submit, whole, tmp_path):
     result = eb.load_result(submit(whole.path).stdout.strip())
     assert result.metrics == whole.metrics
     texts = {v for record in result.items for v in record.values() if isinstance(v, str | list)}
-    assert texts == {"T-T", "T-AT", "AT-T", "AT-AT", "T-SP_v"}
+    roles = {"Agent", "Patient", "Instrument", "Time", "Location"}  # the strata of the intervals
+    assert texts == {"T-T", "T-AT", "AT-T", "AT-AT", "T-SP_v"} | roles
     with pytest.raises(eb.BenchError, match="evaluate the model"):
         eb.report(result, tmp_path / "report")
 
@@ -96,3 +97,11 @@ def test_items_that_unpack_without_end_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "MAX_UNPACKED", 2_000_000)
     with pytest.raises(eb.BenchError, match="unpack to over 2 MB"):
         eb.load_result(path)
+
+
+def test_a_run_on_another_treebank_is_not_passed_off_as_the_task(probed, tmp_path):
+    path = store.save_result(probed, tmp_path / "probe.json", overwrite=False).path
+    for command in (["submit", "-o", str(tmp_path / "board")], ["eval-results", "--owner", "lab"]):
+        outcome = CliRunner().invoke(app, [*command, str(path)])
+        assert (outcome.exit_code, outcome.stdout) == (1, "")
+        assert "--treebank" in outcome.stderr

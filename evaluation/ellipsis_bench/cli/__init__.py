@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ellipsis_bench.cli import dutch, evaluation, reporting, scoring, sharing
+from ellipsis_bench.cli import dutch, evaluation, reporting, sharing
 from ellipsis_bench.cli.shared import log, reporting_failures
 from ellipsis_bench.version import __version__
 
@@ -13,7 +13,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for command in (
     evaluation.run,
-    scoring.score,
+    evaluation.score,
     reporting.report,
     reporting.compare,
     reporting.leaderboard,

@@ -1,16 +1,24 @@
 """The commands for Dutch sentences."""
 
 import json
+import re
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from ellipsis_bench.cli import shared
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.naming import RESULTS
+from ellipsis_bench.paths import RESULTS
+lazy import dutch_ellipsis_cfg as dutch
+lazy from ellie_dataset.marking import unmarked
+lazy from ellipsis_bench.running.evaluation import load_probe
+lazy from ellipsis_bench.tasks.sources import reading_data
+
+MARKS = re.compile(r"\[[^][{}]+\]|\{[^][{}]+\}")
 
 
 def generate(
@@ -25,15 +33,11 @@ def generate(
     show: Annotated[bool, Option("--show", help="Links and trees for a person to read.")] = False,
 ) -> None:
     """Print Dutch sentences with their subject-verb links, as JSON Lines."""
-    import dutch_ellipsis_cfg as dutch
-
-    try:
+    with reading_data():
         if every_tree:
             sentences = dutch.every_tree(grammar, depth, seed, lexicon)
         else:
             sentences = dutch.generate(grammar, depth, size, seed, lexicon)
-    except dutch.DataError as error:
-        raise BenchError(str(error)) from error
     encode = json.JSONEncoder(ensure_ascii=False).encode
     for sentence in sentences:
         text = dutch.describe(sentence) + "\n" if show else encode(sentence.to_dict())
@@ -41,6 +45,7 @@ def generate(
     sys.stdout.buffer.flush()
 
 
+@shared.with_model_options
 def link(
     model: Annotated[str, Argument(help="A Hub name or a folder.")],
     sentences: Annotated[
@@ -48,20 +53,27 @@ def link(
         Argument(metavar="SENTENCE...", help="Noun phrases in square brackets, verbs in braces."),
     ],
     output_dir: shared.Output = RESULTS,
-    revision: shared.Revision = None,
-    device: shared.Device = None,
     data_dir: shared.DataDir = None,
     treebank: shared.Treebank = None,
-    trust_remote_code: shared.Trust = False,
+    **model_options: Any,
 ) -> None:
     """Link verbs to their subjects with the model's probe, which is trained if need be."""
-    from dutch_ellipsis_cfg import describe
-    from ellipsis_bench.linking import load_probe, parse_marked
-
     parsed = [parse_marked(sentence) for sentence in sentences]
     sources = {"output_dir": output_dir, "data_dir": data_dir, "treebank": treebank or ()}
-    probe = load_probe(
-        model, revision=revision, device=device, trust_remote_code=trust_remote_code, **sources
-    )
+    probe = load_probe(model, **sources, **model_options)
     for sentence in parsed:
-        typer.echo(describe(probe.linked(sentence)))
+        links = probe.link(sentence.text, verbs=sentence.verbs, nouns=sentence.nouns)
+        typer.echo(dutch.describe(replace(sentence, links=tuple(links))))
+
+
+def parse_marked(marked: str) -> dutch.Sentence:
+    """Read "[De bakker] {groet} [de kok]": noun phrases in brackets, verbs in braces."""
+    text, spans = unmarked(marked, MARKS)
+    found = list(zip(MARKS.findall(marked), spans, strict=True))
+    verbs, nouns = (tuple(span for words, span in found if words[0] == mark) for mark in "{[")
+    if not (verbs and nouns) or re.search(r"[][{}]", text):
+        raise BenchError(
+            f"Cannot read the marks in {marked!r}. Put each noun phrase in [brackets] and each "
+            "verb in {braces}, with no mark inside another."
+        )
+    return dutch.Sentence(text, verbs, nouns)

@@ -1,82 +1,87 @@
-"""The commands that run tasks."""
+"""The commands that run a model on tasks or on a user's sentences."""
 
 import json
 import logging
-from enum import StrEnum
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
 from ellipsis_bench.cli import shared
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.options import ModelOptions
-from ellipsis_bench.naming import RESULTS
-from ellipsis_bench.team import launched_team
+from ellipsis_bench.models import ModelOptions
+from ellipsis_bench.paths import RESULTS
+lazy from ellipsis_bench.inputs.reading import Reading
+lazy from ellipsis_bench.reports.tables import write_csv
+lazy from ellipsis_bench.reports.terminal import print_results
+lazy from ellipsis_bench.reproduce.dutch import reproduce_dutch
+lazy from ellipsis_bench.reproduce.ellie import reproduce_ellie
+lazy from ellipsis_bench.running.distributed import launched_processes
+lazy from ellipsis_bench.running.jobs import prepare
+lazy from ellipsis_bench.running.runner import Runner
+lazy from ellipsis_bench.running.scoring import score as score_sentences
+lazy from ellipsis_bench.tasks import TASKS
+lazy from ellipsis_bench.tasks.sources import Sources
 
 
-class Paper(StrEnum):
-    ELLIE = "ellie"
-    DUTCH = "dutch"
-
-
+@shared.with_model_options
 def run(
     models: Annotated[list[str], Argument(metavar="MODEL...", help="Hub names or folders.")],
     tasks: Annotated[
         list[str] | None,
-        Option("--tasks", "-t", help="Names, with commas. Default: those of the language."),
+        Option(
+            "--tasks", "-t", help="Names, with commas, or all. Default: the language's main ones."
+        ),
     ] = None,
     items: Annotated[
-        Path | None, Option(help="A table of your own quintuplets or minimal pairs.")
+        Path | None, Option(help="A table of your own choices, quintuplets or minimal pairs.")
     ] = None,
     sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    column: shared.Column = None,
+    good_column: Annotated[str | None, Option(help="The column of good sentences.")] = None,
+    bad_column: Annotated[str | None, Option(help="The column of bad sentences.")] = None,
+    condition_column: Annotated[str | None, Option(help="The column of conditions.")] = None,
+    group_column: Annotated[str | None, Option(help="The column of a group's shared id.")] = None,
     language: Annotated[str, Option(help="en or nl: whose tasks run when none is named.")] = "en",
     chat: Annotated[
-        bool, Option("--chat", help="Also ask for the verb through the chat template.")
+        bool, Option("--chat", help="Also ask each item through the chat template.")
     ] = False,
     output_dir: shared.Output = RESULTS,
     as_json: Annotated[bool, Option("--json", help="Print a JSON list, not a table.")] = False,
-    revision: shared.Revision = None,
-    device: shared.Device = None,
-    dtype: shared.Dtype = None,
-    trust_remote_code: shared.Trust = False,
-    batch_size: shared.BatchSize = None,
     limit: Annotated[
         int | None, Option(min=1, help="Only this many groups of each subset.")
     ] = None,
-    seed: Annotated[int, Option(min=0, help="For generated items, sampling and intervals.")] = 0,
+    seed: Annotated[int, Option(min=0, help="For generated items, sampling and probes.")] = 0,
     data_dir: shared.DataDir = None,
     treebank: shared.Treebank = None,
+    clauses: Annotated[int | None, Option(help="Hard level: 0 to 3 rival passages.")] = None,
+    aside: Annotated[int | None, Option(help="Hard level: an aside of 0 to 40 words.")] = None,
+    links: Annotated[int | None, Option(help="Hard level: 1 to 6 links in a chain.")] = None,
     overwrite: shared.Overwrite = False,
+    **model_options: Any,
 ) -> None:
     """Evaluate models, print their scores and save the results."""
-    from ellipsis_bench.jobs import prepare
-    from ellipsis_bench.tasks import TASKS
-    from ellipsis_bench.tasks.task import Sources
-
     if stray := [model for model in models if model in TASKS and not Path(model).is_dir()]:
         raise BenchError(f"{stray[0]} is a task, not a model. Join tasks with commas: -t A,B.")
-    sources = Sources(data_dir, treebank or (), seed, items, sheet)
-    jobs = prepare(tasks, sources, limit, language, chat)
-
-    from ellipsis_bench.reports.terminal import print_results
-    from ellipsis_bench.runner import Runner  # imports torch, so it comes after any bad news
-
+    reading = Reading(
+        sheet, encoding, column, good_column, bad_column, condition_column, group_column
+    )
+    sources = Sources(data_dir, seed, treebank or (), clauses, aside, links)
+    # Read the data first: importing torch is slow, and a mistake should be reported at once.
+    jobs = prepare(tasks, sources, limit, language, chat, items, reading)
     finished, failed = [], False
-    with launched_team() as team:
-        shared.log.setLevel(logging.CRITICAL if team.rank else logging.INFO)
-        options = ModelOptions(
-            revision=revision,
-            device=(team.device or device) if device in (None, "cuda") else device,
-            dtype=dtype,
-            batch_size=batch_size,
-            trust_remote_code=trust_remote_code,
-        )
+    with launched_processes() as processes:
+        shared.log.setLevel(logging.CRITICAL if processes.rank else logging.INFO)
+        if processes.device and model_options["device"] in (None, "cuda"):
+            model_options["device"] = processes.device
+        runner = Runner(output_dir, overwrite, ModelOptions(**model_options), processes)
         for model in models:
             results = []
             try:
-                for result in Runner(output_dir, overwrite, options, team).run(model, jobs):
+                for result in runner.run(model, jobs):
                     results.append(result)
             except Exception as error:  # one model's failure must not lose the others
                 known = isinstance(error, BenchError)
@@ -84,16 +89,42 @@ def run(
                     "Error: %s", error if known else f"{model} failed.", exc_info=not known
                 )
                 failed = True
-            if results and not as_json and not team.rank:
+            if results and not as_json and not processes.rank:
                 print_results(results)
             finished += results
-    if as_json and not team.rank:
+    if as_json and not processes.rank:
         typer.echo(json.dumps([result.to_dict() for result in finished], indent=1))
     raise typer.Exit(failed)
 
 
+@shared.with_model_options
+def score(
+    model: Annotated[str, Argument(help="A Hub name or a folder.")],
+    file: Annotated[
+        Path, Argument(help="Text with a sentence a line, CSV, TSV, JSON Lines or xlsx.")
+    ],
+    words: Annotated[
+        bool, Option("--words", help="A row for each word, with its surprisal.")
+    ] = False,
+    column: shared.Column = None,
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    start_token: Annotated[bool, Option(help="Causal: score the first token too.")] = True,
+    pll: Annotated[str, Option(help="Masked: word-l2r or original.")] = "word-l2r",
+    **model_options: Any,
+) -> None:
+    """Print each sentence's log-probability as CSV, beside the file's other columns."""
+    reading = {"column": column, "sheet": sheet, "encoding": encoding}
+    rows = score_sentences(
+        model, file, words=words, start_token=start_token, pll=pll, **reading, **model_options
+    )
+    write_csv(rows, sys.stdout)
+
+
 def reproduce(
-    paper: Annotated[Paper | None, Argument(help="One of the two. Default: both.")] = None,
+    paper: Annotated[
+        Literal["ellie", "dutch"] | None, Argument(help="One of the two. Default: both.")
+    ] = None,
     dutch_model: Annotated[
         str | None, Option(help="Default: BERTje, or multilingual BERT if it cannot be had.")
     ] = None,
@@ -103,12 +134,9 @@ def reproduce(
     overwrite: shared.Overwrite = False,
 ) -> None:
     """Print the tables of the ELLie paper and the Dutch paper beside ours."""
-    from ellipsis_bench.reproduction import reproduce_dutch, reproduce_ellie
-    from ellipsis_bench.runner import Runner
-
     runner = Runner(output_dir, overwrite, ModelOptions(device=device))
-    agrees = paper == Paper.DUTCH or reproduce_ellie(runner, data_dir)
-    if paper != Paper.ELLIE:
+    agrees = paper == "dutch" or reproduce_ellie(runner, data_dir)
+    if paper != "ellie":
         reproduce_dutch(runner, data_dir, dutch_model)
     if not agrees:
         raise BenchError("Some of ELLie's rows differ from the authors' outputs, as listed above.")
@@ -116,8 +144,6 @@ def reproduce(
 
 def tasks() -> None:
     """List the tasks."""
-    from ellipsis_bench.tasks import TASKS
-
     for task in TASKS.values():
         default = f", default for {task.language}" if task.default else ""
         typer.echo(f"{task.name} (version {task.version}{default})")

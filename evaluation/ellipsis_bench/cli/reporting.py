@@ -8,7 +8,12 @@ import typer
 from typer import Argument, Option
 
 from ellipsis_bench.cli import shared
-from ellipsis_bench.naming import RESULTS
+from ellipsis_bench.paths import RESULTS
+lazy from ellipsis_bench.reports.comparison import compare as compare_models
+lazy from ellipsis_bench.reports.leaderboard import leaderboard as write_leaderboard
+lazy from ellipsis_bench.reports.model_report import report as write_report
+lazy from ellipsis_bench.reports.submission import submit as submit_results
+lazy from ellipsis_bench.reports.terminal import print_comparison
 
 ResultsDir = Annotated[Path, Option(help="Where a model's name is looked up.")]
 
@@ -25,10 +30,8 @@ def report(
     data_dir: shared.DataDir = None,
 ) -> None:
     """Write a model's page with an item browser, and its figures, tables and BibTeX."""
-    from ellipsis_bench.reports.model_report import report
-
     sources = results or [str(results_dir)]
-    for path in report(sources, output_dir, results_dir=results_dir, data_dir=data_dir):
+    for path in write_report(sources, output_dir, results_dir=results_dir, data_dir=data_dir):
         typer.echo(path)
 
 
@@ -44,10 +47,7 @@ def compare(
     data_dir: shared.DataDir = None,
 ) -> None:
     """Test two models' differences on the same items, and list where they disagree most."""
-    from ellipsis_bench.reports.comparison import compare
-    from ellipsis_bench.reports.terminal import print_comparison
-
-    comparison = compare(a, b, top=top, results_dir=results_dir, data_dir=data_dir)
+    comparison = compare_models(a, b, top=top, results_dir=results_dir, data_dir=data_dir)
     if as_json:
         typer.echo(json.dumps(vars(comparison), indent=1))
     else:
@@ -65,11 +65,12 @@ def leaderboard(
         Path | None, Option("--output-dir", "-o", help="Default: reports/leaderboard.")
     ] = None,
     bundled: Annotated[bool, Option(help="Show the models that ship with the package.")] = True,
+    results_dir: ResultsDir = RESULTS,
 ) -> None:
     """Write one static page that ranks your models among ours."""
-    from ellipsis_bench.reports.leaderboard import leaderboard
-
-    typer.echo(leaderboard(results or None, output_dir, bundled=bundled))
+    typer.echo(
+        write_leaderboard(results or None, output_dir, bundled=bundled, results_dir=results_dir)
+    )
 
 
 def submit(
@@ -80,7 +81,5 @@ def submit(
     results_dir: ResultsDir = RESULTS,
 ) -> None:
     """Copy results without their text, to be added to the shared leaderboard."""
-    from ellipsis_bench.reports.submission import submit
-
-    for path in submit(results, output_dir, results_dir):
+    for path in submit_results(results, output_dir, results_dir):
         typer.echo(path)

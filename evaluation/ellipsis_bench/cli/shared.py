@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ import typer
 from typer import Option
 
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.models import ModelOptions
 
 log = logging.getLogger("ellipsis_bench")
 
@@ -24,16 +26,39 @@ Treebank = Annotated[
     Option(help="A CoNLL-U file to train the probe on, in place of the pinned ones. Repeatable."),
 ]
 Sheet = Annotated[str | None, Option(help="The sheet to read, if several hold tables.")]
-Revision = Annotated[str | None, Option(help="A branch, tag or commit on the Hub.")]
+Encoding = Annotated[
+    str | None, Option(help="Of a text file, such as cp1254. Default: detected from its bytes.")
+]
+Column = Annotated[str | None, Option(help="The column that holds the sentences.")]
 Device = Annotated[
     str | None, Option(help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")
 ]
-Dtype = Annotated[str | None, Option(help="Default: float32 if it fits, else bfloat16.")]
-Trust = Annotated[bool, Option("--trust-remote-code", help="Run code from the model's repository.")]
-BatchSize = Annotated[
-    int | None, Option(min=1, help="Most sequences in a batch. Default: sized by tokens.")
-]
 Overwrite = Annotated[bool, Option("--overwrite", help="Compute a saved result again.")]
+# The flag for each field of ModelOptions, which has the defaults.
+MODEL_OPTIONS = {
+    "revision": Annotated[str | None, Option(help="A branch, tag or commit on the Hub.")],
+    "device": Device,
+    "dtype": Annotated[str | None, Option(help="Default: float32 if it fits, else bfloat16.")],
+    "trust_remote_code": Annotated[
+        bool, Option("--trust-remote-code", help="Run code from the model's repository.")
+    ],
+    "batch_size": Annotated[
+        int | None, Option(min=1, help="Most sequences in a batch. Default: sized by tokens.")
+    ],
+    "shortcuts": Annotated[
+        bool, Option(help="Save work in ways that match the plain forward pass.")
+    ],
+}
+
+
+def with_model_options(command: Any) -> Any:
+    """Show typer the flags of MODEL_OPTIONS in place of the command's `**model_options`."""
+    *parameters, _ = signature(command).parameters.values()
+    for name, flag in MODEL_OPTIONS.items():
+        default = getattr(ModelOptions, name)
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=flag))
+    command.__signature__ = Signature(parameters)
+    return command
 
 
 def reporting_failures(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,6 +7,13 @@ import typer
 from typer import Argument, Option
 
 from ellipsis_bench.cli import shared
+lazy from ellipsis_bench.hub.eval_results import eval_results as as_eval_results
+lazy from ellipsis_bench.hub.export import export as export_datasets
+lazy from ellipsis_bench.hub.publish import publish as publish_all
+lazy from ellipsis_bench.reports.citation import bibtex, made_by, methods_sentence
+lazy from ellipsis_bench.results.lookup import find_results
+lazy from ellipsis_bench.tasks.catalogue import TASKS, find_tasks
+lazy from ellipsis_bench.version import __version__
 
 Only = Annotated[list[str] | None, Option(help="Only these repositories: names, with commas.")]
 Results = Argument(metavar="MODEL...", help=shared.SOURCES)
@@ -22,11 +29,9 @@ def export(
     seed: Annotated[int | None, Option(help="Dutch: this seed.")] = None,
 ) -> None:
     """Write the datasets as Hub repositories. From DIR, load_dataset("ellie") works offline."""
-    from ellipsis_bench.hub.export import export
-
     request = {"grammar": grammar, "depth": depth, "size": size, "seed": seed}
     dutch = {name: value for name, value in request.items() if value is not None}
-    for path in export(folder, _names(only), data_dir=data_dir, **dutch):
+    for path in export_datasets(folder, _names(only), data_dir=data_dir, **dutch):
         typer.echo(path)
 
 
@@ -44,10 +49,10 @@ def publish(
     data_dir: shared.DataDir = None,
 ) -> None:
     """Upload the datasets, the metrics and the leaderboard to the Hub."""
-    from ellipsis_bench.hub.publish import publish
-
     options = {"private": private, "public_ellie": public_ellie, "dry_run": dry_run}
-    for line in publish(owner, _names(only), data_dir=data_dir, results=results or (), **options):
+    for line in publish_all(
+        owner, _names(only), data_dir=data_dir, results=results or (), **options
+    ):
         typer.echo(line)
 
 
@@ -56,16 +61,10 @@ def cite(
     tasks: Annotated[list[str] | None, Option("--tasks", "-t", help="Names, with commas.")] = None,
 ) -> None:
     """Print BibTeX for the benchmark and its sources and, for results, a methods sentence."""
-    from ellipsis_bench.citation import bibtex, made_by, methods_sentence
-    from ellipsis_bench.results.finding import find_results
-    from ellipsis_bench.tasks import TASKS, find_tasks
-    from ellipsis_bench.version import __version__
-
     loaded = find_results(results or ())
     named = find_tasks(tasks) if tasks else [] if loaded else TASKS.values()
-    used = [(r.task, r.task_version) for r in loaded] + [
-        (task.name, task.version) for task in named
-    ]
+    used = [(result.task, result.task_version) for result in loaded]
+    used += [(task.name, task.version) for task in named]
     for result in loaded:
         typer.echo(f"% {methods_sentence(result)}\n")
     typer.echo(bibtex(used, made_by(loaded[0]) if loaded else __version__))
@@ -76,10 +75,7 @@ def eval_results(
     owner: Annotated[str, Option(help="Who published the datasets on the Hub.")],
 ) -> None:
     """Print results as YAML for a model repository's .eval_results folder."""
-    from ellipsis_bench.hub.eval_results import eval_results
-    from ellipsis_bench.results.finding import find_results
-
-    typer.echo(eval_results(find_results(results), owner), nl=False)
+    typer.echo(as_eval_results(find_results(results), owner), nl=False)
 
 
 def _names(only: list[str] | None) -> list[str] | None:

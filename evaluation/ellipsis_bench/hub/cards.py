@@ -8,9 +8,10 @@ import datasets
 import jinja2
 import yaml
 
-from ellie_dataset.corrections import patches
-from ellie_dataset.source import ELLIE
-from ellipsis_bench.citation import benchmark_entry
+from ellie_dataset.ellie.corrections import patches
+from ellie_dataset.upstream.ellie import ELLIE
+from ellipsis_bench.reports.citation import benchmark_entry
+from ellipsis_bench.tasks import TASKS
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("ellipsis_bench.hub"),
@@ -45,10 +46,10 @@ def dataset_card(configs: Sequence[Config]) -> str:
     info = configs[0].info
     name = info.dataset_name
     benchmark = benchmark_entry(f"Dataset {name}, version {info.version}".replace("_", r"\_"))
-    citation = f"{info.citation}\n\n{benchmark}"
+    citation = f"{info.citation}\n\n{benchmark}".strip()
     header = {
         "pretty_name": name,
-        "language": ["nl" if name.startswith("dutch") else "en"],
+        "language": sorted({task.language for task in TASKS.values() if task.dataset == name}),
         "license": info.license,
         "tags": ["ellipsis", "ellipsis-bench"],
         "configs": [_config(config, config is configs[0]) for config in configs],

@@ -1,14 +1,15 @@
-"""Results as entries for the `.eval_results` folder of a model's repository."""
+"""Results as YAML for the `.eval_results` folder of a model's repository."""
 
 from collections.abc import Sequence
 
 import yaml
 from huggingface_hub import EvalResultEntry, eval_result_entries_to_yaml
 
-from ellipsis_bench.citation import made_by
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.reports.citation import made_by
 from ellipsis_bench.results.result import Result
-from ellipsis_bench.tasks import TASKS
+from ellipsis_bench.results.selection import latest
+from ellipsis_bench.tasks.catalogue import TASKS, check_standard
 
 
 def eval_results(results: Sequence[Result], owner: str) -> str:
@@ -16,11 +17,10 @@ def eval_results(results: Sequence[Result], owner: str) -> str:
     if len({(result.model, result.revision) for result in results}) > 1:
         raise BenchError("The entries go in one model's repository. Give the results of one model.")
     entries = []
-    for result in results:
-        dataset = TASKS[result.task].dataset if result.task in TASKS else None
-        if result.limit or result.seed or not dataset:
-            cause = "was run with --limit or --seed" if dataset else "has no dataset on the Hub"
-            raise BenchError(f"The result for {result.task} {cause}. Leave it out.")
+    for result in latest(results):
+        check_standard(result)
+        if not (dataset := TASKS[result.task].dataset):
+            raise BenchError(f"{result.task} has no dataset on the Hub. Leave its result out.")
         notes = f"ellipsis-bench {made_by(result)}, {result.signature}, model {result.revision}"
         entries += [
             EvalResultEntry(

@@ -2,21 +2,20 @@
 
 import logging
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import dutch_ellipsis_cfg
-import ellie_dataset
-from ellipsis_bench import folders
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.hub.repositories import DATASETS, DUTCH, builders, write_dataset
+from ellipsis_bench.paths import Folder
+from ellipsis_bench.reports import output
+from ellipsis_bench.tasks.sources import DataUnavailable, reading_data
 
 log = logging.getLogger(__name__)
 
 
 def export(
-    folder: folders.Folder,
+    folder: Folder,
     names: Iterable[str] | None = None,
     *,
     data_dir: Path | None = None,
@@ -29,18 +28,15 @@ def export(
     datasets = _available(names, data_dir, dutch)
     if dutch and DUTCH not in datasets:
         raise BenchError(f"Only {DUTCH} takes a {next(iter(dutch))}. Export that, or leave it out.")
-    with folders.staging(target) as scratch:
+    with output.staging(target) as scratch:
         for name, configs in datasets.items():
             write_dataset(scratch / name, configs)
-            folders.write_manifest(scratch / name)
             _check_is_export(target / name)
-            folders.check_replaceable(target / name, scratch / name)
+            output.check_replaceable(target / name, scratch / name)
         for name in datasets:
-            if folders.manifest(target / name):
-                folders.move_in(target / name, scratch / name)
+            if (target / name).exists():
+                output.move_in(target / name, scratch / name)
             else:
-                with suppress(FileNotFoundError):
-                    (target / name).rmdir()
                 (scratch / name).rename(target / name)  # a new repository appears whole
     return [target / name for name in datasets]
 
@@ -53,17 +49,16 @@ def _available(
         if name not in DATASETS:
             raise BenchError(f"There is no dataset {name!r}. There are {', '.join(DATASETS)}.")
         try:
-            datasets[name] = builders(name, data_dir, dutch)
-        except dutch_ellipsis_cfg.DataError as error:
-            raise BenchError(str(error)) from error
-        except ellie_dataset.DataError as error:
-            if names is not None:
-                raise BenchError(str(error)) from error
+            with reading_data():
+                datasets[name] = builders(name, data_dir, dutch)
+        except DataUnavailable as error:
+            if names is not None or name == DUTCH:
+                raise
             log.warning("Leaving out the dataset %s. %s", name, error)
     return datasets
 
 
 def _check_is_export(old: Path) -> None:
-    """Any other file in a repository would be loaded or published as a part of it."""
-    if old.exists() and not folders.manifest(old) and (old.is_file() or any(old.iterdir())):
+    """Refuse a user's own folder, whose files would be loaded or published with the dataset."""
+    if old.exists() and not output.manifest(old) and (old.is_file() or any(old.iterdir())):
         raise BenchError(f"{old} exists and is not an export. Move it, or name another folder.")

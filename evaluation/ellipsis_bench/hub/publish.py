@@ -11,15 +11,15 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, HfApi, errors, get_token
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.folders import MANIFEST, write_manifest
 from ellipsis_bench.hub.export import export
 from ellipsis_bench.hub.repositories import DATASETS, write_leaderboard, write_metric
+from ellipsis_bench.reports.output import MANIFEST, files_in
 from ellipsis_bench.version import TAG
 from ellipsis_metrics.loading import MODULES
 
 LEADERBOARD = "leaderboard"
 NAMES = (*DATASETS, *MODULES, LEADERBOARD)
-NEW_REPOSITORY = {".gitattributes", "README.md", "index.html", "style.css"}  # from the Hub
+NEW_REPOSITORY = {".gitattributes", "README.md", "index.html", "style.css"}  # the Hub creates these
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,6 @@ class Upload:
     @property
     def where(self) -> dict[str, Any]:
         return {"repo_id": self.repo_id, "repo_type": self.repo_type}
-
-    def files(self) -> dict[str, Path]:
-        paths = sorted(path for path in self.folder.rglob("*") if path.is_file())
-        return {path.relative_to(self.folder).as_posix(): path for path in paths}
 
 
 def publish(
@@ -61,38 +57,32 @@ def publish(
         raise BenchError(
             f"{owner!r} is not a name on the Hub. Give the user or organisation alone."
         )
-    wanted = None if names is None else list(names)
-    if unknown := [name for name in wanted or () if name not in NAMES]:
+    wanted = list(NAMES if names is None else names)
+    if unknown := [name for name in wanted if name not in NAMES]:
         raise BenchError(f"There is no {unknown[0]!r}. There are {', '.join(NAMES)}.")
-    if results and LEADERBOARD not in (wanted or NAMES):
+    if results and LEADERBOARD not in wanted:
         raise BenchError(f"Only the {LEADERBOARD} takes results. Add it to --only.")
     if not (dry_run or get_token()):
         raise BenchError("There is no Hub token. Run `hf auth login`, or set HF_TOKEN.")
     with tempfile.TemporaryDirectory() as scratch:
-        datasets = wanted and [name for name in wanted if name in DATASETS]
-        uploads = [
-            Upload(
-                f"{owner}/{f.name}",
-                "dataset",
-                f,
-                private or (f.name == "ellie" and not public_ellie),
-            )
-            for f in export(scratch, datasets, data_dir=data_dir)
-        ]
+        # With no names, `export` leaves out a dataset that cannot be downloaded.
+        datasets = None if names is None else [name for name in wanted if name in DATASETS]
+        uploads = []
+        for folder in export(scratch, datasets, data_dir=data_dir):
+            unlicensed = folder.name == "ellie" and not public_ellie
+            repo_id = f"{owner}/{folder.name}"
+            uploads.append(Upload(repo_id, "dataset", folder, private or unlicensed))
         for name in MODULES:
-            if wanted is None or name in wanted:
+            if name in wanted:
                 write_metric(folder := Path(scratch, name), name)
-                write_manifest(folder)
                 uploads.append(Upload(f"{owner}/{name}", "space", folder, private))
-        if wanted is None or LEADERBOARD in wanted:
+        if LEADERBOARD in wanted:
             write_leaderboard(folder := Path(scratch, LEADERBOARD), results)
-            uploads.append(
-                Upload(f"{owner}/ellipsis-bench-{LEADERBOARD}", "space", folder, private, tag=None)
-            )
+            repo_id = f"{owner}/ellipsis-bench-{LEADERBOARD}"
+            uploads.append(Upload(repo_id, "space", folder, private, tag=None))
         if dry_run:
-            yield from (
-                f"Would publish {upload}: {', '.join(upload.files())}" for upload in uploads
-            )
+            for upload in uploads:
+                yield f"Would publish {upload}: {', '.join(files_in(upload.folder))}"
         else:
             yield from _upload_all(uploads)
 
@@ -100,7 +90,7 @@ def publish(
 def _upload_all(uploads: list[Upload]) -> Iterator[str]:
     api = HfApi()
     try:
-        # Every refusal comes before the first upload.
+        # Check every repository before uploading to any.
         done = [_is_published(api, upload) for upload in uploads]
         for upload, published in zip(uploads, done, strict=True):
             if not published:
@@ -108,7 +98,7 @@ def _upload_all(uploads: list[Upload]) -> Iterator[str]:
             yield f"{'Already published' if published else 'Published'} {upload}"
     except BenchError:
         raise
-    except Exception as error:  # the client lets those of its HTTP library through
+    except Exception as error:  # huggingface_hub also raises its HTTP library's errors
         raise BenchError(
             f"Publishing stopped: {' '.join(str(error).split())} "
             "What is tagged is complete; run the same command again to carry on."
@@ -116,7 +106,7 @@ def _upload_all(uploads: list[Upload]) -> Iterator[str]:
 
 
 def _is_published(api: HfApi, upload: Upload) -> bool:
-    """Whether these very files are there, under the tag if they get one."""
+    """Whether the Hub has the same files already, under the upload's tag if it has one."""
     try:
         info = api.repo_info(**upload.where)
     except errors.RepositoryNotFoundError:
@@ -138,10 +128,10 @@ def _is_published(api: HfApi, upload: Upload) -> bool:
             "or leave it out with --only."
         )
     if not upload.tag:
-        return _holds(api, upload)
+        return _has_same_files(api, upload)
     if TAG not in [tag.name for tag in api.list_repo_refs(**upload.where).tags]:
         return False
-    if not _holds(api, upload):
+    if not _has_same_files(api, upload):
         raise BenchError(
             f"{upload.repo_id} already has the tag {TAG}, on other files. A tag is never moved, "
             "since people cite it: publish a new version."
@@ -149,7 +139,7 @@ def _is_published(api: HfApi, upload: Upload) -> bool:
     return True
 
 
-def _holds(api: HfApi, upload: Upload) -> bool:
+def _has_same_files(api: HfApi, upload: Upload) -> bool:
     manifest = (upload.folder / MANIFEST).read_bytes()
     blob_id = hashlib.sha1(b"blob %d\0%b" % (len(manifest), manifest)).hexdigest()  # as git does
     files = api.list_repo_tree(**upload.where, revision=upload.tag)
@@ -159,7 +149,7 @@ def _holds(api: HfApi, upload: Upload) -> bool:
 def _upload(api: HfApi, upload: Upload) -> None:
     sdk = "static" if upload.repo_type == "space" else None
     api.create_repo(**upload.where, private=upload.private, exist_ok=True, space_sdk=sdk)
-    additions = [CommitOperationAdd(name, path) for name, path in upload.files().items()]
+    additions = [CommitOperationAdd(name, path) for name, path in files_in(upload.folder).items()]
     commit = api.create_commit(
         **upload.where, operations=additions, commit_message=f"ellipsis-bench {TAG}"
     )

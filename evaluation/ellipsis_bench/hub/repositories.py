@@ -1,7 +1,6 @@
 """Write one Hub-format repository into an empty folder."""
 
 import html
-import shutil
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -12,17 +11,18 @@ import pyarrow.parquet as pq
 from dutch_ellipsis_cfg import GRAMMARS
 from dutch_ellipsis_cfg.builder import DutchBuilder
 from dutch_ellipsis_cfg.credit import PRESET_DEPTHS
-from ellie_dataset.builder import EnglishBuilder
-from ellie_dataset.catalogue import CATALOGUE
-from ellipsis_bench.folders import sha256, stage
+from ellie_dataset.hub.builder import EnglishBuilder
+from ellie_dataset.hub.catalogue import CATALOGUE
 from ellipsis_bench.hub.cards import TEMPLATES, Config, dataset_card
+from ellipsis_bench.reports.output import sha256, stage
+lazy from ellipsis_bench.reports.leaderboard import leaderboard_files
 
 DUTCH = "dutch_ellipsis_cfg"
 DATASETS = (*dict.fromkeys(entry.dataset for entry in CATALOGUE.values()), DUTCH)
 
 
 def builders(dataset: str, data_dir: Path | None, dutch: dict[str, Any]) -> list[Any]:
-    """One for each config, the default first. A `dutch` request takes the presets' place."""
+    """A builder for each config, the default first. `dutch` options replace the presets."""
     if dataset != DUTCH:
         configs = [name for name, entry in CATALOGUE.items() if entry.dataset == dataset]
         return [EnglishBuilder(config, data_dir) for config in configs]
@@ -45,23 +45,20 @@ def write_dataset(folder: Path, config_builders: Sequence[Any]) -> None:
                 rows, size = rows + len(table), size + table.nbytes
                 examples = examples or table.slice(0, 5).to_pylist()
         configs.append(Config(builder.info, builder.meanings, rows, size, sha256(path), examples))
-    (folder / "README.md").write_bytes(dataset_card(configs).encode())
+    stage(folder, {"README.md": dataset_card(configs).encode()})
 
 
 def write_metric(folder: Path, name: str) -> None:
     """A static Space: `evaluate.load` fetches the script and needs no running app."""
-    folder.mkdir()
-    for file in (f"{name}.py", "README.md"):
-        shutil.copyfile(str(files(f"ellipsis_bench.hub.{name}") / file), folder / file)
-    card = html.escape((folder / "README.md").read_text("utf-8").split("---\n", 2)[2])
+    source = files(f"ellipsis_bench.hub.{name}")
+    copied = {file: (source / file).read_bytes() for file in (f"{name}.py", "README.md")}
+    card = html.escape((source / "README.md").read_text("utf-8").split("---\n", 2)[2])
     page = f'<!doctype html>\n<meta charset="utf-8">\n<title>{name}</title>\n<pre>{card}</pre>\n'
-    (folder / "index.html").write_bytes(page.encode())
+    stage(folder, copied | {"index.html": page.encode()})
 
 
 def write_leaderboard(folder: Path, results: Sequence[str]) -> None:
     """A static Space. The page holds its own figures."""
-    from ellipsis_bench.reports.leaderboard import leaderboard_files  # matplotlib takes a second
-
     built = leaderboard_files(results)
     card = TEMPLATES.get_template("leaderboard.md").render().encode()
     stage(folder, {"README.md": card} | {n: built[n] for n in ("index.html", "scores.csv")})

@@ -1,39 +1,41 @@
 """One model's report: a page with an item browser, and its figures, tables and citation."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from ellipsis_bench.citation import bibtex_for, methods_sentence
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.folders import Folder, manifest_name, write_folder
-from ellipsis_bench.naming import REPORTS, RESULTS
-from ellipsis_bench.reports.entries import Entry, entries
-from ellipsis_bench.reports.exhibits import Exhibit, exhibits
+from ellipsis_bench.paths import REPORTS, RESULTS, Folder
+from ellipsis_bench.reports.citation import bibtex, made_by
+from ellipsis_bench.reports.figures import DrawnFigure, draw_figure
+from ellipsis_bench.reports.output import manifest_name, write_folder
 from ellipsis_bench.reports.pages import page
 from ellipsis_bench.reports.sentences import with_text
 from ellipsis_bench.reports.tables import Table
-from ellipsis_bench.reports.terminal import warnings_of
-from ellipsis_bench.results import choosing
-from ellipsis_bench.results.finding import Sources, find_results
-from ellipsis_bench.results.result import Result
+from ellipsis_bench.results import selection
+from ellipsis_bench.results.lookup import Wanted, find_results
+from ellipsis_bench.results.result import Record, Result, split
 from ellipsis_bench.results.store import file_name
-from ellipsis_bench.tasks import task_of, task_order
-from ellipsis_bench.tasks.grouping import split
+from ellipsis_bench.tasks.catalogue import task_of, task_order
+
+PRIVATE_FILE = "private-do-not-share.html"
 
 
 @dataclass(frozen=True)
 class Section:
     name: str
     result: Result
-    description: str
+    notes: list[str]
     metrics: Table
-    exhibits: list[Exhibit]
-    entries: list[Entry]
+    meanings: Mapping[str, list[str]] = field(default_factory=dict)  # each with its metrics
+    figures: Sequence[DrawnFigure] = ()
+    items: dict[str, Any] | None = None  # a legend, and each item's view
+    private_items: dict[str, Any] | None = None  # the same, with text that may not be passed on
 
 
 def report(
-    results: Sources = RESULTS,
+    results: Wanted = RESULTS,
     output_dir: Folder | None = None,
     *,
     results_dir: Folder = RESULTS,
@@ -43,22 +45,22 @@ def report(
 
     One model's goes in `output_dir`. Several get a folder each there, by default under `reports`.
     """
-    found, folder = find_results(results, [Path(results_dir)]), Path(output_dir or REPORTS)
+    found, folder = find_results(results, results_dir), Path(output_dir or REPORTS)
     if (folder.expanduser() / manifest_name("report")).exists():
-        # Folders beside the old report would leave a paper with stale figures.
-        choosing.check_one_model(found, f"{folder} holds the report of one model")
-    models = list(split(found, choosing.identity).values())
+        # Several models would go in subfolders, and the old report's figures would go stale.
+        selection.check_one_model(found, f"{folder} holds the report of one model")
+    models = list(split(found, selection.identity).values())
     pages = []
-    for own, name in zip(models, choosing.distinct_labels([m[0] for m in models]), strict=True):
+    for own, name in zip(models, selection.distinct_labels([m[0] for m in models]), strict=True):
         target = folder if output_dir and len(models) == 1 else folder / file_name(name)
-        shown = sorted(choosing.fullest(own), key=task_order)
-        files = _files(shown, Path(data_dir) if data_dir else None)
+        shown = sorted(selection.most_complete(own), key=task_order)
+        files = _files(shown, data_dir)
         pages.append(write_folder(target, files, "report") / "index.html")
     return pages
 
 
-def _files(results: Sequence[Result], data_dir: Path | None) -> dict[str, bytes]:
-    named = zip(results, choosing.distinct_titles(results), strict=True)
+def _files(results: Sequence[Result], data_dir: Folder | None) -> dict[str, bytes]:
+    named = zip(results, selection.distinct_titles(results), strict=True)
     sections = [_section(result, name, data_dir) for result, name in named]
     summary = Table(
         "summary",
@@ -71,35 +73,34 @@ def _files(results: Sequence[Result], data_dir: Path | None) -> dict[str, bytes]
         ],
         labels=2,
     )
-    methods, bibtex = [methods_sentence(result) for result in results], bibtex_for(results)
+    references = bibtex([(r.task, r.task_version) for r in results], made_by(results[0]))
     files = summary.files()
     for section in sections:
         files |= section.metrics.files()
-        for exhibit in section.exhibits:
-            files |= exhibit.table.files() | (exhibit.plot.files() if exhibit.plot else {})
+        for figure in section.figures:
+            files |= figure.table.files() | (figure.plot.files() if figure.plot else {})
+    if private := {s.name: s.private_items for s in sections if s.private_items}:
+        files[PRIVATE_FILE] = page("private.html", model=results[0], items=private)
     return files | {
-        "references.bib": f"{bibtex}\n".encode(),
+        "references.bib": f"{references}\n".encode(),
         "index.html": page(
             "report.html",
             model=results[0],
             summary=summary,
             sections=sections,
-            entries={section.name: section.entries for section in sections},
-            methods=methods,
-            bibtex=bibtex,
-            warnings_of=warnings_of,
+            items={section.name: section.items for section in sections if section.items},
+            bibtex=references,
         ),
     }
 
 
-def _section(result: Result, name: str, data_dir: Path | None) -> Section:
-    task = task_of(result)
-    if not result.details:
+def _section(result: Result, name: str, data_dir: Folder | None) -> Section:
+    if "baselines" not in result.details:
         raise BenchError(
             f"{result.path} is a submitted result, which keeps only what its metrics need. "
             f"For a report, evaluate the model: ellipsis-bench run {result.model}"
         )
-    baselines = task.protocol.baselines(result.items)
+    baselines = result.details["baselines"]
     metrics = Table(
         f"{name}-metrics",
         f"{result.label} on {name}{result.limit_note}, with 95% intervals.",
@@ -109,6 +110,31 @@ def _section(result: Result, name: str, data_dir: Path | None) -> Section:
             for metric, estimate in result.metrics.items()
         ],
     )
-    design, [records] = task.protocol.design, with_text([result], data_dir)
-    shown = exhibits(result, design, name)
-    return Section(name, result, task.description, metrics, shown, entries(records, design))
+    try:
+        task = task_of(result)
+    except BenchError:
+        notice = "This release does not have this version of the task, so only scores are shown"
+        return Section(name, result, [notice], metrics)
+    family = task.family
+    notes = [
+        f"{task.description}. Scored by {family.method(result.kind)}",
+        *family.warnings(result),
+    ]
+    if result.task_version < task.version:
+        notes.append(
+            f"This result is of version {result.task_version}, and stands as it was saved. "
+            f"Run the model again for version {task.version}"
+        )
+
+    def browsable(records: Sequence[Record]) -> dict[str, Any] | None:
+        views = list(family.item_views(records))
+        return {"legend": family.legend, "views": views} if views else None
+
+    [records] = with_text([result], data_dir)
+    public, private = browsable(records), None
+    if task.private and records is not result.items:
+        public, private = browsable(result.items), public
+        notes.append(f"Its sentences have no licence, so they are in {PRIVATE_FILE} alone")
+    meanings = split(result.metrics, family.meaning)
+    figures = [draw_figure(figure, name) for figure in family.figures(result)]
+    return Section(name, result, notes, metrics, meanings, figures, public, private)

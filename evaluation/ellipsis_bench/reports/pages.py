@@ -6,13 +6,8 @@ from typing import Any
 import jinja2
 
 from ellipsis_bench.reports import tables
+from ellipsis_bench.reports.citation import methods_sentence
 from ellipsis_bench.version import __version__
-
-KINDS = {
-    "causal": "likelihood and generation",
-    "masked": "pseudo-likelihood and fill-mask",
-    "encoder": "hidden states only",
-}
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("ellipsis_bench.reports"),
@@ -35,9 +30,9 @@ def size_text(parameters: int | None) -> str:
 def page(template: str, **context: Any) -> bytes:
     shared = {
         "version": __version__,
-        "kinds": KINDS,
         "text": tables.text,
         "interval": tables.interval,
+        "methods_sentence": methods_sentence,
         "size_text": size_text,
         "base64": lambda content: b64encode(content).decode(),
     }

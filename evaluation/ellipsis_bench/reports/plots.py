@@ -1,19 +1,22 @@
 """The few kinds of plot that reports use, sized for one column of a paper."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
-from math import ceil
-from typing import Any
+from math import ceil, nan
+from statistics import fmean
+from typing import Any, Literal
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
+from ellipsis_bench.tasks.views import Boxes, Curves, Dots
 from ellipsis_metrics import Estimate
 
-# Okabe and Ito's colours, which stay apart under colour blindness. Shapes repeat what they say.
+# Okabe and Ito's colours, which stay apart under colour blindness. Each has its own marker too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "osD^vPX"
 GREY = "#8c8c8c"
@@ -30,14 +33,13 @@ STYLE: Any = {
     "legend.columnspacing": 1.2,
     "lines.markersize": 5,
     "lines.linewidth": 1.2,
-    "text.parse_math": False,  # a dollar sign in a name is a dollar sign
+    "text.parse_math": False,  # or a dollar sign in a name would start a formula
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.hashsalt": "ellipsis-bench",  # with no date, the same results give the same bytes
 }
 UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 LABEL_LENGTH = 36
-
-Rows = Mapping[str, Mapping[str, Estimate]]  # by label, then by series
+SIDES: tuple[Literal["low", "high"], ...] = ("low", "high")
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def plot(name: str, caption: str, draw: Callable[[Axes], None], height: float = 
     return Plot(name, caption, **saved)
 
 
-def styles() -> "cycle[dict[str, Any]]":
+def styles() -> Iterator[dict[str, Any]]:
     return cycle({"color": c, "marker": m} for c, m in zip(COLOURS, MARKERS, strict=True))
 
 
@@ -82,16 +84,15 @@ def shortened(label: str) -> str:
 
 
 def error_bars(estimates: Sequence[Estimate]) -> list[list[float]]:
+    """An estimate with no interval gets no bar."""
     return [
-        [max(0, e["value"] - e["low"]) for e in estimates],
-        [max(0, e["high"] - e["value"]) for e in estimates],
+        [nan if (end := e[side]) is None else abs(end - e["value"]) for e in estimates]
+        for side in SIDES
     ]
 
 
-def forest(
-    name: str, caption: str, rows: Rows, axis: str, chance: float | None = None, share: bool = True
-) -> Plot:
-    """A dot with its interval for each label and series. A `share` runs from 0 to 1."""
+def dots(name: str, figure: Dots) -> Plot:
+    rows, chance = figure.rows, figure.chance
     series = list(dict.fromkeys(key for row in rows.values() for key in row))
 
     def draw(axes: Axes) -> None:
@@ -105,17 +106,20 @@ def forest(
         if chance is not None:
             axes.axvline(chance, color=GREY, linestyle="--", linewidth=1, zorder=1)
         axes.set_yticks(range(len(rows)), [shortened(label) for label in rows])
-        axes.set(xlabel=axis, ylim=(len(rows) - 0.5, -0.5), xlim=(-0.02, 1.02) if share else None)
+        axes.set(
+            xlabel=figure.axis,
+            ylim=(len(rows) - 0.5, -0.5),
+            xlim=(-0.02, 1.02) if figure.share else None,
+        )
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")
 
-    return plot(name, caption, draw, 0.7 + len(rows) * max(0.28, 0.12 * len(series) + 0.08))
+    return plot(name, figure.caption, draw, 0.7 + len(rows) * max(0.28, 0.12 * len(series) + 0.08))
 
 
-def boxes(
-    name: str, caption: str, series: Mapping[str, Mapping[str, Sequence[float]]], axis: str
-) -> Plot:
-    """A box for each series, side by side under each label. Later series are hatched."""
+def boxes(name: str, figure: Boxes) -> Plot:
+    """Later series are hatched."""
+    series = figure.values
     labels = list(next(iter(series.values())))
 
     def draw(axes: Axes) -> None:
@@ -133,7 +137,21 @@ def boxes(
                 flierprops={"marker": ".", "markersize": 3, "markeredgecolor": GREY},
             )
         axes.set_xticks(range(len(labels)), labels)
-        axes.set_ylabel(axis)
+        axes.set_ylabel(figure.axis)
         axes.grid(axis="y")
 
-    return plot(name, caption, draw)
+    return plot(name, figure.caption, draw)
+
+
+def curves(name: str, figure: Curves) -> Plot:
+    def draw(axes: Axes) -> None:
+        for (label, steps), style in zip(figure.series.items(), styles(), strict=False):
+            axes.plot([fmean(values) for values in steps], label=label, markersize=3, **style)
+            low, high = ([end(values) for values in steps] for end in (min, max))
+            axes.fill_between(range(len(steps)), low, high, color=style["color"], alpha=0.15, lw=0)
+        axes.axvline(figure.marked, color=GREY, linestyle="--", linewidth=1)
+        axes.set(xlabel=figure.step, ylabel=figure.axis, ylim=(0, 1))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid(axis="y")
+
+    return plot(name, figure.caption, draw)

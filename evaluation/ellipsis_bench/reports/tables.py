@@ -1,17 +1,19 @@
-"""A table of labels and numbers, as Markdown, CSV and LaTeX in which text stays text."""
+"""A table of labels and numbers, as Markdown, CSV and LaTeX with all text escaped."""
 
+import csv
 import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TextIO
 
-from ellipsis_bench.reports.spreadsheet import write_csv
 from ellipsis_metrics import Estimate
 
 Cell = str | int | float | Estimate | None
 
 MISSING = "–"
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+NUMBER = re.compile(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?%?")
 MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -88,4 +90,18 @@ def text(cell: Cell) -> str:
 
 
 def interval(estimate: Estimate) -> str:
+    if estimate["low"] is None:
+        return "(no interval)"
     return f"({text(estimate['low'])}, {text(estimate['high'])})"
+
+
+def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_escape_formula, rows[0]))
+    writer.writerows(map(_escape_formula, row.values()) for row in rows)
+
+
+def _escape_formula(value: Any) -> Any:
+    """An apostrophe before text that a spreadsheet would run as a formula."""
+    risky = isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value)
+    return f"'{value}" if risky else value

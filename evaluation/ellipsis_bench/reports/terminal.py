@@ -1,32 +1,18 @@
 """Results as compact tables for a terminal."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ellipsis_bench.reports.lead import lead_line
 from ellipsis_bench.reports.tables import PValue, text
-from ellipsis_bench.results.result import Result
-from ellipsis_bench.tasks.grouping import split
+from ellipsis_bench.results.result import Result, split
+from ellipsis_bench.tasks.catalogue import task_of
 from ellipsis_metrics import Estimate
-
-if TYPE_CHECKING:
-    from ellipsis_bench.reports.comparison import Comparison
-
-PROBE_SETS = ("validation", "test", "base", "np", "vp", "hard")
-CROSSED_COLUMNS = {
-    "resolution": "resolution",
-    "shift_before": "decoy before",
-    "shift_between": "decoy between",
-    "strict_reversal": "strict",
-}
-WARNINGS = {
-    "unknown_tokens": "{} tokens were unknown to the tokenizer",
-    "identical_pairs": "{} pairs had the same tokens, and count as ties",
-    "no_one_token_verb": "{} items have a verb that no single token can fill",
-}
+lazy from ellipsis_bench.reports.comparison import Comparison
 
 
 def console() -> Console:
@@ -53,28 +39,23 @@ def print_results(results: Sequence[Result]) -> None:
         for name, estimate in result.headline_metrics.items()
     ]
     out.print(f"\n{first.label} ({first.kind}, {first.short_revision})\n")
+    out.print(f"{lead_line(first)}\n", style="bold")
     out.print(table(("task", "metric", "value", "95% interval", "n"), rows, labels=2))
     for result in results:
-        if "chosen_layer" in result.details:
-            out.print("\nThe probe's F1, beside its controls\n")
-            out.print(table(("", *PROBE_SETS), _probe_rows(result.details)))
-        if "by_tier" in result.details:
-            out.print("\nThe crossed sets by tier, beside chance and scorers with no syntax\n")
-            out.print(table(("", *CROSSED_COLUMNS.values()), _crossed_rows(result.details)))
+        if overview := task_of(result).family.overview(result):
+            columns = list(dict.fromkeys(name for row in overview.rows.values() for name in row))
+            cells = [(n, *(text(row.get(c)) for c in columns)) for n, row in overview.rows.items()]
+            out.print(f"\n{overview.title}\n")
+            out.print(table(("", *columns), cells))
     for result in results:
         out.print(f"\n{result.signature}", style="dim")
-        for warning in warnings_of(result):
+        for warning in task_of(result).family.warnings(result):
             out.print(f"  {warning}", style="dim")
         if result.path:
             out.print(f"  {result.path}", style="dim")
 
 
-def warnings_of(result: Result) -> list[str]:
-    counts = result.details["counts"]
-    return [warning.format(counts[name]) for name, warning in WARNINGS.items() if counts.get(name)]
-
-
-def print_comparison(comparison: "Comparison") -> None:
+def print_comparison(comparison: Comparison) -> None:
     out = console()
     out.print(f"\nA: {comparison.a}\nB: {comparison.b}")
     for task, rows in split(comparison.differences, "task").items():
@@ -82,7 +63,7 @@ def print_comparison(comparison: "Comparison") -> None:
             (
                 row["metric"],
                 *(f"{row[key]:z.3f}" for key in ("a", "b", "difference")),
-                f"{row['low']:z.3f}, {row['high']:z.3f}",
+                _interval(row, ", "),
                 text(PValue(row["p_holm"])),
             )
             for row in rows
@@ -99,32 +80,9 @@ def print_comparison(comparison: "Comparison") -> None:
         out.print(f"\n{note}")
 
 
-def _probe_rows(details: dict[str, Any]) -> Iterator[list[str]]:
-    rows = {
-        f"layer {details['layer']}, chosen": ("chosen_layer", "f1"),
-        "  recall of elided links": ("chosen_layer", "elided_recall"),
-        f"layer {details['last']}, last": ("last_layer", "f1"),
-        "random encoder": ("random_encoder", "f1"),
-        "word-order rule": ("word_order", "f1"),
-    }
-    for label, (system, measure) in rows.items():
-        found = (details[system][name].get(measure) for name in PROBE_SETS)
-        yield [label, *(f"{estimate['value']:.3f}" if estimate else "-" for estimate in found)]
-
-
-def _crossed_rows(details: dict[str, Any]) -> Iterator[list[str]]:
-    for tier, metrics in details["by_tier"].items():
-        yield [tier, *(f"{metrics[name]['value']:.3f}" for name in CROSSED_COLUMNS)]
-    for name, values in details["baselines"].items():
-        yield [
-            f"({name.replace('_', ' ')})",
-            *(f"{values[column]:.3f}" for column in CROSSED_COLUMNS),
-        ]
+def _interval(ends: Any, joint: str) -> str:
+    return "none" if ends["low"] is None else f"{ends['low']:z.3f}{joint}{ends['high']:z.3f}"
 
 
 def _cells(metric: Estimate) -> tuple[str, str, str]:
-    return (
-        f"{metric['value']:.3f}",
-        f"{metric['low']:.3f} to {metric['high']:.3f}",
-        str(metric["n"]),
-    )
+    return f"{metric['value']:.3f}", _interval(metric, " to "), str(metric["n"])

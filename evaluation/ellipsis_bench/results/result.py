@@ -1,19 +1,22 @@
-"""The result of one model on one task."""
+"""The result of one model on one task, and its records."""
 
 from __future__ import annotations
 
+__lazy_modules__ = ["pandas"]
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pandas import DataFrame
 
 from ellipsis_metrics import Estimate
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 SCHEMA = 1  # of the stored files; a task's version is about its numbers
 
-Record = dict[str, Any]
+Record = dict[str, Any]  # what a model gave for one item
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +48,11 @@ class Result:
         return f"{self.model}@{self.ref}" if self.ref else self.model
 
     @property
+    def is_local(self) -> bool:
+        """Whether the model came from a folder or from memory, and not from the Hub."""
+        return self.revision.startswith("sha256:")
+
+    @property
     def protocol(self) -> tuple[str, ...]:
         """What must be the same for scores to be ranked together. --chat only adds a metric."""
         parts = (self.settings[name] for name in ("task", "version", "data", "scoring", "seed"))
@@ -70,8 +78,6 @@ class Result:
 
     def to_frame(self) -> DataFrame:
         """A row for each item."""
-        from pandas import DataFrame
-
         return DataFrame(self.items)
 
     def _repr_html_(self) -> str:
@@ -83,8 +89,6 @@ class Results(list[Result]):
 
     def to_frame(self) -> DataFrame:
         """A row for each headline metric."""
-        from pandas import DataFrame
-
         return DataFrame(
             {"model": result.label, "task": result.task, "metric": name, **estimate}
             for result in self
@@ -93,3 +97,12 @@ class Results(list[Result]):
 
     def _repr_html_(self) -> str:
         return str(self.to_frame().to_html(index=False, float_format="{:.3f}".format))
+
+
+def split[T](rows: Iterable[T], key: str | Callable[[T], Any]) -> dict[Any, list[T]]:
+    """The rows by a field or a function of each, in order of first appearance."""
+    label: Callable[[Any], Any] = itemgetter(key) if isinstance(key, str) else key
+    parts: dict[Any, list[T]] = {}
+    for row in rows:
+        parts.setdefault(label(row), []).append(row)
+    return parts

@@ -37,11 +37,10 @@ def result_files(folder: Path) -> list[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in files if name.endswith(".json")]
-    return sorted(path for path in found if RESULT_NAME.fullmatch(path.name) or _is_result(path))
+    return sorted(p for p in found if RESULT_NAME.fullmatch(p.name) or _is_renamed_result(p))
 
 
-def _is_result(path: Path) -> bool:
-    """Whether it is one that was renamed."""
+def _is_renamed_result(path: Path) -> bool:
     return _items_path(path).exists() and b'"items_sha256"' in path.read_bytes()
 
 
@@ -118,7 +117,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 @contextmanager
 def _writing(folder: Path) -> Iterator[None]:
-    """One writer at a time in a model's folder, who clears away what a killed one left."""
+    """Lock a model's folder, and afterwards remove partial files, even a killed run's."""
     try:
         with FileLock(folder / ".lock"):
             try:

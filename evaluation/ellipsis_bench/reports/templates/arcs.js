@@ -1,4 +1,4 @@
-// A sentence with its subject-verb links: gold above the text, predicted below it.
+// A sentence with links between its spans: true ones above the text, predicted below it.
 const ARC_FONT = "15px system-ui, sans-serif";
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = ARC_FONT;
@@ -10,24 +10,24 @@ function shape(tag, attributes, ...children) {
   return node;
 }
 
-function drawArcs(text, { verbs, nouns, links, elided, predicted }) {
+function drawArcs(text, { sources, targets, links, dashed, predicted }) {
   const characters = [...text]; // spans count code points, as Python does
   const x = (index) => ruler.measureText(characters.slice(0, index).join("")).width;
   const middle = ([start, end]) => (x(start) + x(end)) / 2;
   const words = (span) => characters.slice(...span).join("");
-  const among = (list, [verb, noun]) => list.some(([v, n]) => v === verb && n === noun);
-  const rise = ([verb, noun]) => 8 + 1.7 * Math.sqrt(Math.abs(middle(verbs[verb]) - middle(nouns[noun])));
+  const among = (list, [source, target]) => list.some(([s, t]) => s === source && t === target);
+  const rise = ([source, target]) => 8 + 1.7 * Math.sqrt(Math.abs(middle(sources[source]) - middle(targets[target])));
 
   function arc(link, side, others) {
-    const [from, to] = [middle(verbs[link[0]]), middle(nouns[link[1]])];
+    const [from, to] = [middle(sources[link[0]]), middle(targets[link[1]])];
     const [base, right] = [12 * side, among(others, link)];
     const control = base + (side * rise(link) * 4) / 3;
-    const kind = [side < 0 ? "gold" : "predicted", right ? "" : "wrong", among(elided, link) ? "elided" : ""];
+    const kind = [side < 0 ? "gold" : "predicted", right ? "" : "wrong", among(dashed, link) ? "dashed" : ""];
     const cross = { x: (from + to) / 2, y: base + side * rise(link) + 5 };
     return shape(
       "g",
       { class: `arc ${kind.join(" ")}` },
-      shape("title", {}, `${words(verbs[link[0]])} → ${words(nouns[link[1]])}`),
+      shape("title", {}, `${words(sources[link[0]])} → ${words(targets[link[1]])}`),
       shape("path", { d: `M${from},${base} C${from},${control} ${to},${control} ${to},${base}` }),
       ...(right ? [] : [shape("text", cross, "✗")]),
     );
@@ -40,8 +40,8 @@ function drawArcs(text, { verbs, nouns, links, elided, predicted }) {
   const drawing = shape(
     "svg",
     { width, height, viewBox: `-4 ${-above} ${width} ${height}`, style: `font: ${ARC_FONT}` },
-    ...nouns.map(box("noun")),
-    ...verbs.map(box("verb")),
+    ...targets.map(box("target")),
+    ...sources.map(box("source")),
     shape("text", { y: 5, style: "white-space: pre" }, text),
     ...links.map((link) => arc(link, -1, predicted)),
     ...predicted.map((link) => arc(link, 1, links)),

@@ -13,7 +13,7 @@ function element(tag, className, ...children) {
 }
 
 function piece([text, marked, bits]) {
-  const node = element("span", marked ? "filler" : "", text);
+  const node = element("span", marked ? "marked" : "", text);
   if (bits !== null) {
     node.classList.add("word");
     node.style.setProperty("--share", Math.min(1, bits / MAX_BITS));
@@ -29,51 +29,51 @@ function line([label, pieces, score, note, wrong], arcs) {
   return element("div", "line", element("div", "condition", label), body, element("div", "score", score));
 }
 
-function card(entry) {
+function card(item) {
   const head = element(
     "header",
     "",
-    element("b", "", entry.name),
-    ...entry.labels.map((label) => element("span", "tag", label)),
-    ...Object.values(entry.errors).map((error) => element("span", "tag wrong", error)),
+    element("b", "", item.name),
+    ...item.labels.map((label) => element("span", "tag", label)),
+    ...Object.values(item.errors).map((error) => element("span", "tag wrong", error)),
   );
-  return element("article", "entry", head, ...entry.lines.map((each) => line(each, entry.arcs)));
+  return element("article", "item", head, ...item.lines.map((each) => line(each, item.arcs)));
 }
 
-function searchable(entry) {
-  const lines = entry.lines.map(([, pieces, , note]) => `${pieces.map(([text]) => text).join("")} ${note}`);
-  return (entry.searchable ??= [entry.name, ...entry.labels, ...lines].join(" ").toLowerCase());
+function searchable(item) {
+  const lines = item.lines.map(([, pieces, , note]) => `${pieces.map(([text]) => text).join("")} ${note}`);
+  return (item.searchable ??= [item.name, ...item.labels, ...lines].join(" ").toLowerCase());
 }
 
 function showMore() {
-  const list = byId("entries");
+  const list = byId("cards");
   list.append(...matching.slice(list.children.length, list.children.length + PAGE).map(card));
   byId("more").hidden = list.children.length === matching.length;
 }
 
 function filter() {
-  const all = tasks[byId("task").value];
+  const all = tasks[byId("task").value].views;
   const kind = byId("errors").value;
   const words = byId("search").value.toLowerCase().split(/\s+/);
-  const hasError = (entry) => (kind === "any" ? Object.keys(entry.errors).length : kind in entry.errors);
+  const hasError = (item) => (kind === "any" ? Object.keys(item.errors).length : kind in item.errors);
   matching = all.filter(
-    (entry) => (!kind || hasError(entry)) && words.every((word) => searchable(entry).includes(word)),
+    (item) => (!kind || hasError(item)) && words.every((word) => searchable(item).includes(word)),
   );
   byId("count").textContent = `${matching.length} of ${all.length} items`;
-  byId("entries").replaceChildren();
+  byId("cards").replaceChildren();
   showMore();
 }
 
 function chooseTask() {
-  const all = tasks[byId("task").value];
-  const kinds = [...new Set(all.flatMap((entry) => Object.keys(entry.errors)))].sort();
+  const { legend, views: all } = tasks[byId("task").value];
+  const kinds = [...new Set(all.flatMap((item) => Object.keys(item.errors)))].sort();
   byId("errors").replaceChildren(
     new Option("all items", ""),
     new Option("any error", "any"),
     ...kinds.map((kind) => new Option(`errors: ${kind}`, kind)),
   );
   byId("shading").hidden = !all[0].lines[0][1].some(([, , bits]) => bits !== null);
-  byId("arcs").hidden = !all.some((entry) => entry.arcs.links);
+  byId("legend").textContent = legend;
   filter();
 }
 

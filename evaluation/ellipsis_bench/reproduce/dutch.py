@@ -1,10 +1,20 @@
 """Tables 3 to 5 of Haagen et al. (2022) beside ours."""
 
+import logging
 from collections.abc import Iterator
+from pathlib import Path
 
+from ellipsis_bench.errors import BenchError
+from ellipsis_bench.models.local.sources import find_source
 from ellipsis_bench.reports.terminal import console, table
 from ellipsis_bench.results.result import Result
+from ellipsis_bench.running.jobs import prepare
+from ellipsis_bench.running.runner import Runner
+from ellipsis_bench.tasks.sources import Sources
 
+log = logging.getLogger(__name__)
+
+MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 BERTJE = "GroNLP/bert-base-dutch-cased"
 MEASURES = ("precision", "recall", "f1", "accuracy", "true_baseline", "false_baseline")
 # As printed, by our name for each column.
@@ -35,7 +45,16 @@ DIFFERENCES = (
 )
 
 
-def print_dutch_reproduction(result: Result) -> None:
+def reproduce_dutch(runner: Runner, data_dir: Path | None, model: str | None) -> None:
+    """Print Tables 3 to 5 of Haagen et al. (2022) beside ours, for BERTje if it can be had."""
+    jobs = prepare("dutch-probe", Sources(data_dir))
+    if model is None:
+        try:
+            model = find_source(BERTJE, None).name
+        except BenchError:
+            log.warning("%s cannot be had, so %s stands in for it.", BERTJE, MULTILINGUAL_BERT)
+            model = MULTILINGUAL_BERT
+    [result] = runner.run(model, jobs)
     out = console()
     out.print(f"\nHaagen et al. (2022) and {result.model}\n{result.signature}")
     for title, printed in TABLES.items():

@@ -24,14 +24,10 @@ def bibtex(task_versions: Sequence[tuple[str, int]], version: str = __version__)
     """The benchmark's entry, which names each task's version, and then each source's."""
     used = ", ".join(f"{name} v{number}" for name, number in dict.fromkeys(task_versions))
     sources = (
-        source for name, _ in task_versions if name in TASKS for source in TASKS[name].sources
+        source for name, _ in task_versions if name in TASKS for source in TASKS[name].citations
     )
     entry = benchmark_entry(f"Version {version}. Tasks: {used}", version)
     return "\n\n".join([entry, *dict.fromkeys(sources)])
-
-
-def bibtex_for(results: Sequence[Result]) -> str:
-    return bibtex([(result.task, result.task_version) for result in results], made_by(results[0]))
 
 
 def made_by(result: Result) -> str:
@@ -40,9 +36,10 @@ def made_by(result: Result) -> str:
 
 
 def methods_sentence(result: Result) -> str:
+    kind = KINDS.get(result.kind, result.kind)
     part = f", on at most {result.limit} groups of each subset" if result.limit else ""
     return (
-        f"We evaluated {result.model} ({KINDS[result.kind]}, revision {result.revision}) on the "
+        f"We evaluated {result.model} ({kind}, revision {result.revision}) on the "
         f"task {result.task} (version {result.task_version}) of ellipsis-bench {made_by(result)}"
         f"{part}, with the signature {result.signature}."
     )

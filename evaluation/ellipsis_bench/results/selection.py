@@ -1,12 +1,15 @@
-"""Tell apart the models and the runs among saved results, and choose between near twins."""
+"""Tell saved results apart by model and by run, and choose among runs of the same task."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from math import inf
+from operator import attrgetter
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.results.result import Result
 
 Identity = tuple[str, str, str]
+VERSION = attrgetter("task_version")
 
 
 def identity(result: Result) -> Identity:
@@ -24,12 +27,22 @@ def check_one_model(results: Iterable[Result], need: str) -> None:
         )
 
 
-def fullest(results: Iterable[Result]) -> list[Result]:
-    """One for each protocol: that with most items, then with most metrics, then the first."""
+def most_complete(results: Iterable[Result]) -> list[Result]:
+    """For each protocol, the result with most items. Ties go by limit, and then by metrics."""
     best: dict[tuple[str, ...], Result] = {}
-    for result in sorted(results, key=lambda r: (-len(r.items), -len(r.metrics))):
+    for result in sorted(results, key=completeness, reverse=True):
         best.setdefault(result.protocol, result)
     return list(best.values())
+
+
+def completeness(result: Result) -> tuple[float, ...]:
+    return len(result.items), result.limit or inf, len(result.metrics)
+
+
+def latest(results: Sequence[Result]) -> list[Result]:
+    """Leaves out a result if the same model has one of a later version of the task."""
+    newest = {(identity(r), r.task): r.task_version for r in sorted(results, key=VERSION)}
+    return [r for r in results if r.task_version == newest[identity(r), r.task]]
 
 
 def distinct_labels(models: Sequence[Result]) -> list[str]:
@@ -42,8 +55,14 @@ def distinct_labels(models: Sequence[Result]) -> list[str]:
 
 
 def distinct_titles(results: Sequence[Result]) -> list[str]:
-    """A name for the task of each, with any seed, and with its data if another has that name."""
-    titles = [r.task + f"-seed-{r.seed}" * bool(r.seed) for r in results]
+    """Each result's task name, with its version, seed or data hash where that is needed."""
+    newest = {result.task: result.task_version for result in sorted(results, key=VERSION)}
+    titles = [
+        r.task
+        + f"-v{r.task_version}" * (r.task_version < newest[r.task])
+        + f"-seed-{r.seed}" * bool(r.seed)
+        for r in results
+    ]
     return [
         title + f"-{result.settings['data'][:6]}" * (titles.count(title) > 1)
         for title, result in zip(titles, results, strict=True)

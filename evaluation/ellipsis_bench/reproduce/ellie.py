@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import fmean
 
-from ellie_dataset import CONDITIONS, ReleasedItem
-from ellie_dataset.released import StoredOutput
+from ellie_dataset import CONDITIONS, ReleasedItem, stored_outputs
+from ellie_dataset.ellie.released import StoredOutput
 from ellipsis_bench.reports.terminal import console, table
-from ellipsis_bench.results.result import Record, Result
+from ellipsis_bench.results.result import Record, Result, split
+from ellipsis_bench.running.jobs import prepare
+from ellipsis_bench.running.runner import Runner
+from ellipsis_bench.tasks.sources import Sources, reading_data
 
+# The paper's models, by the names that its output files use.
+MODELS = {"GPT": "openai-community/gpt2-large", "BERT": "google-bert/bert-base-cased"}
 TOLERANCE = 1e-4
 ROLES = ("Agent", "Patient", "Instrument", "Time", "Location")
 # As printed: GPT-2 large only, and with no T-T row.
@@ -27,6 +33,18 @@ TABLE_5 = {
     ("masked", "verb_retrieval"): (0.60, 0.58, 0.63, 0.56, 0.43, 0.56),
 }
 SCORES = {"score": "sentence", "antecedent_score": "antecedent", "elliptical_score": "elliptical"}
+
+
+def reproduce_ellie(runner: Runner, data_dir: Path | None) -> bool:
+    """Print Tables 4 and 5 of Testa et al. (2023) beside ours. True if every row agrees."""
+    [job] = prepare("ellie-paper", Sources(data_dir))
+    with reading_data():
+        stored = {model: stored_outputs(name, data_dir) for name, model in MODELS.items()}
+    agrees = True
+    for model, outputs in stored.items():
+        [result] = runner.run(model, [job])
+        agrees &= print_reproduction(result, job.items, outputs)
+    return agrees
 
 
 def print_reproduction(
@@ -65,18 +83,13 @@ def print_reproduction(
 
 
 def _table_4(result: Result, stored: Sequence[StoredOutput]) -> Iterator[list[str]]:
+    pairs = zip(result.items, stored, strict=True)
+    by_cell = split(pairs, lambda pair: (pair[0]["condition"], pair[0]["role"]))
     for condition in CONDITIONS:
-        cells = [
-            [
-                i
-                for i, r in enumerate(result.items)
-                if (r["condition"], r["role"]) == (condition, role)
-            ]
-            for role in ROLES
-        ]
+        cells = [by_cell[condition, role] for role in ROLES]
         printed = TABLE_4.get(condition) if result.kind == "causal" else None
-        theirs = printed or [fmean(stored[i].sentence_score for i in cell) for cell in cells]
-        ours = [fmean(result.items[i]["score"] for i in cell) for cell in cells]
+        theirs = printed or [fmean(output.sentence_score for _, output in cell) for cell in cells]
+        ours = [fmean(record["score"] for record, _ in cell) for cell in cells]
         yield [condition, "paper" if printed else "stored", *(f"{mean:.6f}" for mean in theirs)]
         yield ["", "ours", *(f"{mean:.6f}" for mean in ours)]
 
@@ -86,11 +99,8 @@ def _table_5(result: Result) -> Iterator[list[str]]:
         if kind == result.kind:
             ours = [result.details["by_condition"][name][metric] for name in CONDITIONS]
             ours.append(result.metrics[metric])
-            yield [
-                metric.replace("_retrieval", "").replace("_", ", "),
-                "paper",
-                *(f"{v:.2f} " for v in printed),
-            ]
+            label = metric.replace("_retrieval", "").replace("_", ", ")
+            yield [label, "paper", *(f"{value:.2f} " for value in printed)]
             yield ["", "ours", *(f"{estimate['value']:.3f}" for estimate in ours)]
 
 

@@ -2,15 +2,13 @@
 
 import hashlib
 import json
-import os
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from ellipsis_bench.errors import BenchError
-
-Folder = str | os.PathLike[str]
+from ellipsis_bench.paths import Folder
 
 MANIFEST = "ellipsis-bench.json"  # the hash of every other file that we wrote in a folder
 
@@ -42,29 +40,30 @@ def staging(target: Path) -> Iterator[Path]:
 
 
 def stage(folder: Path, files: Mapping[str, bytes], listing: str = MANIFEST) -> None:
+    """Write the files, and then a manifest of all that the folder holds."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    write_manifest(folder, listing)
-
-
-def write_manifest(folder: Path, listing: str = MANIFEST) -> None:
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    hashes = {path.relative_to(folder).as_posix(): sha256(path) for path in paths}
+    hashes = {name: sha256(path) for name, path in files_in(folder).items()}
     (folder / listing).write_bytes(json.dumps(hashes, indent=1).encode() + b"\n")
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path for path in paths}
 
 
 def manifest(folder: Path, listing: str = MANIFEST) -> dict[str, str]:
     try:
         hashes = dict(json.loads((folder / listing).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}
     inside = folder.resolve()
     return {n: h for n, h in hashes.items() if (folder / n).resolve().is_relative_to(inside)}
 
 
 def check_replaceable(old: Path, new: Path, listing: str = MANIFEST) -> None:
-    """Each file that would be replaced or removed must be as we wrote it, or as we would."""
+    """Refuse to replace or remove a file that matches neither the old manifest nor the new."""
     before, after = manifest(old, listing), manifest(new, listing)
     for name in before | after:
         path = old / name
@@ -78,7 +77,7 @@ def move_in(old: Path, new: Path, listing: str = MANIFEST) -> None:
     before, after = manifest(old, listing), manifest(new, listing)
     for name in before.keys() - after.keys():
         (old / name).unlink(missing_ok=True)
-    # A card comes after its data, since it is the cache key under which the data is stored.
+    # `datasets` keys its cache on README.md, so that must not change before the data does.
     for name in [*sorted(after, key=lambda name: name == "README.md"), listing]:
         (old / name).parent.mkdir(parents=True, exist_ok=True)
         (new / name).replace(old / name)

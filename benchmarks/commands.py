@@ -14,7 +14,7 @@ from benchmarks.inputs import texts
 from benchmarks.measuring import COMMAND, process
 from benchmarks.peers import PEERS
 from ellipsis_bench.results import store
-from ellipsis_bench.results.finding import find_results
+from ellipsis_bench.results.lookup import find_results
 from ellipsis_bench.tasks import TASKS
 
 TEN_SENTENCES = {"openai-community/gpt2": "causal", "google-bert/bert-base-cased": "masked"}

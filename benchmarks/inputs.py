@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import batched
 
 import ellie_dataset
 
@@ -12,7 +13,7 @@ INPUTS = ("ellie", "quintuplets", *WORDS)
 def items(task: str, size: int | None = None) -> list[ellie_dataset.Item]:
     """About `size` of them, in whole quintuplets from all over the task."""
     found = ellie_dataset.corrected_ellie() if task == "ellie" else ellie_dataset.quintuplets()
-    groups = list(ellie_dataset.items.by_group(found).values())
+    groups = list(batched(found, len(ellie_dataset.CONDITIONS)))
     return [
         item for group in groups[:: max(1, len(found) // (size or len(found)))] for item in group
     ]

@@ -7,9 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
-
-T = TypeVar("T")
+from typing import NamedTuple
 
 COMMAND = Path(sys.executable).with_name("ellipsis-bench")
 
@@ -22,7 +20,7 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.peak_bytes / 1e9:.2f} GB"
 
 
-def timed(job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
+def timed[T](job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
     """The fastest time, and the outcome."""
     times = []
     for _ in range(repeats):

@@ -14,8 +14,8 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.measuring import COMMAND, hardware, process
-from ellipsis_bench.jobs import prepare
-from ellipsis_bench.tasks.task import Sources
+from ellipsis_bench.running.jobs import prepare
+from ellipsis_bench.tasks.sources import Sources
 
 BATCH_SIZE = 32
 

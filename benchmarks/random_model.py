@@ -11,8 +11,8 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 
-from ellipsis_bench.jobs import prepare
-from ellipsis_bench.tasks.task import Sources
+from ellipsis_bench.running.jobs import prepare
+from ellipsis_bench.tasks.sources import Sources
 
 SPECIALS = {"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>", "mask_token": "<mask>"}
 TINY = {"vocab_size": 4096, "hidden_size": 32, "intermediate_size": 64}

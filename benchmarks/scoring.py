@@ -13,7 +13,7 @@ import ellipsis_bench as eb
 from benchmarks.inputs import INPUTS, texts
 from benchmarks.measuring import hardware, timed
 from benchmarks.peers import PEERS, best_batch_size, check_agreement
-from ellipsis_bench.models import kernels
+from ellipsis_bench.models.local.fast import kernels
 
 
 def main() -> None:

@@ -4,28 +4,29 @@ import re
 from pathlib import Path
 
 from ellipsis_bench.reports.leaderboard import board_table
-from ellipsis_bench.reports.plots import forest
-from ellipsis_bench.reports.standings import Board, standings
+from ellipsis_bench.reports.plots import dots
+from ellipsis_bench.reports.rankings import Board, ranked_boards
 from ellipsis_bench.reports.tables import Table
-from ellipsis_bench.results.finding import bundled_folder
+from ellipsis_bench.results.lookup import bundled_folder
 from ellipsis_bench.results.store import result_files
+from ellipsis_bench.tasks.views import Dots
 from ellipsis_metrics import Estimate
 
 DOCS = Path(__file__).parent
 GENERATED = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
 HEADLINE = {
     "size": "Size",
+    "antecedents accuracy": "Accuracy",
+    "antecedents effect": "Effect (nats)",
+    "antecedents accuracy_overt": "Accuracy, overt",
     "ellie typicality": "ELLie typicality",
     "ellie verb_retrieval": "ELLie retrieval",
-    "quintuplets typicality": "Quintuplets typicality",
-    "crossed resolution": "Crossed resolution",
-    "crossed resolution_overt": "Crossed, overt",
 }
-SERIES = {"resolution": "verb elided", "resolution_overt": "verb spelled out"}
+SERIES = {"accuracy": "gap elided", "accuracy_overt": "gap spelled out"}
 
 
 def boards() -> list[Board]:
-    return standings(result_files(bundled_folder()), [])[0]
+    return ranked_boards(result_files(bundled_folder()), [])[0]
 
 
 def headline(board: Board) -> str:
@@ -55,20 +56,20 @@ def updated_pages(found: list[Board]) -> dict[Path, str]:
 def figure(found: list[Board]) -> bytes:
     rows: dict[str, dict[str, Estimate]] = {}
     for board in found:
-        for contest in (c for c in board.contests if c.title == "crossed"):
-            rows[f"{contest.first.kind.upper()} MODELS"] = {}  # the two kinds do not compare
+        for ranking in (r for r in board.rankings if r.title == "antecedents"):
+            rows[f"{ranking.first.kind.upper()} MODELS"] = {}  # the two kinds do not compare
             rows |= {
                 model.label.partition("/")[2]: {
-                    series: contest.results[key].metrics[m] for m, series in SERIES.items()
+                    series: ranking.results[key].metrics[m] for m, series in SERIES.items()
                 }
                 for key, model in board.models.items()
-                if key in contest.results
+                if key in ranking.results
             }
-    return forest("", "", rows, "resolution on crossed", chance=0.25).svg
+    return dots("", Dots("", "", rows, "accuracy on antecedents", chance=0.5)).svg
 
 
 if __name__ == "__main__":
     found = boards()
     for page, text in updated_pages(found).items():
         page.write_text(text, "utf-8")
-    (DOCS / "crossed.svg").write_bytes(figure(found))
+    (DOCS / "antecedents.svg").write_bytes(figure(found))

@@ -5,7 +5,10 @@ import re
 from pathlib import Path
 
 # What can change a folder's scores. Optimiser states and logs cannot.
-MODEL_FILES = "*.safetensors *model*.bin *config.json *token* vocab* merges* *.model *.py *.jinja"
+MODEL_FILES = (
+    "*.safetensors *model*.bin *config.json *token* tekken.json vocab* merges* *.model *.py"
+    " *.jinja chat_template.json"
+)
 STEP = re.compile(r"(?:(?:^|[-_/@])checkpoint|(?:^|[-_/@])step)[-_]?(\d+)(k(?![a-z]))?", re.I)
 # Names that any training run may give its folders, so that they say nothing of which run it was.
 GENERIC = re.compile(
@@ -22,11 +25,15 @@ def folder_name(folder: Path) -> str:
     """
     folder, here, home = folder.resolve(), Path.cwd().resolve(), Path.home().resolve()
     parts = folder.parts[len(home.parts) if home in folder.parents else 1 :]
-    telling = (n for n, part in enumerate(reversed(parts), 1) if not GENERIC.fullmatch(part))
+    telling = (n for n, part in enumerate(reversed(parts), 1) if not _is_generic(part))
     length = next(telling, len(parts))
     if here in folder.parents and here not in home.parents:
         length = max(length, len(folder.relative_to(here).parts))
     return "/".join(parts[-length:])
+
+
+def _is_generic(name: str) -> bool:
+    return bool(GENERIC.fullmatch(name.removesuffix(".gguf")))
 
 
 def training_run(folder: Path) -> str:
@@ -36,6 +43,10 @@ def training_run(folder: Path) -> str:
 
 
 def folder_digest(folder: Path) -> str:
+    """Of a model's folder, or of its one GGUF file."""
+    if folder.is_file():
+        with folder.open("rb") as file:
+            return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
     digest = hashlib.sha256()
     for path in sorted({path for pattern in MODEL_FILES.split() for path in folder.glob(pattern)}):
         if path.is_file():

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ellipsis_bench.errors import BenchError
 
@@ -16,12 +17,13 @@ class ModelInfo:
     """Which model made a number."""
 
     name: str
-    kind: str  # causal, masked, encoder (with no language-model head), or your own word
+    kind: str  # causal, masked, encoder-decoder, encoder (with no head), a server's, or your own
     revision: str  # the Hub commit, or "sha256:…" of local weights, config and tokenizer
     dtype: str = "none"  # or the quantization
     parameters: int | None = None
     ref: str | None = None  # the branch or tag that was asked for
     run: str | None = field(default=None, compare=False)  # shared by one training's checkpoints
+    server: dict[str, Any] | None = field(default=None, compare=False)  # what it reports and gives
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,25 @@ def blocks[T](items: Iterable[T], cost: Callable[[T], int], limit: int) -> Itera
             block, size = [], 0
     if block:
         yield block
+
+
+def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
+def as_texts(texts: Iterable[str]) -> list[str]:
+    listed = [texts] if isinstance(texts, str) else list(texts)
+    for index, text in enumerate(listed):
+        if not isinstance(text, str) or not text.strip():
+            raise BenchError(f"Text {index} is {text!r}. Each must be a string with words.")
+    return listed
+
+
+def spans_of(texts: Sequence[str], spans: Sequence[Span] | None) -> Sequence[Span | None]:
+    if spans is not None and len(spans) != len(texts):
+        raise BenchError(f"Got {len(texts)} texts and {len(spans)} spans. Give one for each.")
+    return spans or [None] * len(texts)
 
 
 def word_surprisals(

@@ -1,14 +1,14 @@
 """A model that reads from left to right: likelihoods, continuations and chat."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models import Decoding, Span, TextScore
+from ellipsis_bench.models.blanks import deciding_tokens
+from ellipsis_bench.models.local.chat import final_answers
 from ellipsis_bench.models.local.choices import Filled, filled_in, normalised
-from ellipsis_bench.models.local.fast.forest import shared_length
 from ellipsis_bench.models.local.forward.causal import Reading, run_causal
 from ellipsis_bench.models.local.forward.decoding import Continuation
 from ellipsis_bench.models.local.model import PLL_RULES, LocalModel
@@ -71,14 +71,17 @@ class CausalModel(LocalModel):
         return scores, [[decode(c.prompt, tuple(c.tokens)) for c in row] for row in rows]
 
     def chat(self, questions: Sequence[str], *, max_new_tokens: int) -> list[str]:
-        """Each question is put as a user's turn in the model's chat template."""
-        prompts = (
+        """Each question is put as a user's turn. Thinking takes no part of the limit."""
+        prompts = [
             self._capacity.checked(index, text, self.tokenizer.chat(text), max_new_tokens)
             for index, text in enumerate(questions)
-        )
+        ]
         turns = [Continuation(ids, Decoding(max_new_tokens)) for ids in prompts]
         self._run([], turns)
-        return [self.tokenizer.answer(turn.prompt, turn.tokens) for turn in turns]
+        replies = [turn.tokens for turn in turns]
+        return final_answers(
+            self._model, self.tokenizer, self._options, prompts, replies, max_new_tokens
+        )
 
     def check(self, texts: Sequence[str], *, start_token: bool = True) -> None:
         """Refuse at once, and in little memory, any text that `score` would refuse."""
@@ -100,25 +103,11 @@ class CausalModel(LocalModel):
         ]
 
     def _alternatives(self, index: int, row: Filled) -> list[Reading]:
-        """The filled texts, each to be read from the first token in which they differ."""
-        whole = [self._prefix + text.ids for text, _ in row]
-        ends = [max(end, len(re.sub(r"\W+$", "", text.text))) for text, (_, end) in row]
-        cut = [
-            self._prefix + text.ids[: text.tokens_of((0, end)).stop]
-            for (text, _), end in zip(row, ends, strict=True)
+        start, ranges = self._prefix, deciding_tokens(index, row, bool(self._prefix))
+        return [
+            self._reading(index, text, tokens, start)
+            for (text, _), tokens in zip(row, ranges, strict=True)
         ]
-        # "would" would always beat "wouldn't", so there the closing punctuation is read too.
-        if _nested(cut) and _nested(cut := whole):
-            raise BenchError(
-                f"In text {index} ({row[0][0].text!r}), one option is the start of another and "
-                "would always win. Put a full stop after the blank."
-            )
-        first = min(shared_length(min(cut), max(cut)), min(map(len, cut)) - 1)
-        if first < 1:
-            raise BenchError(
-                f"Text {index} opens with its blank, and the model has no start token."
-            )
-        return [(self._capacity.checked(index, row[0][0].text, ids), first) for ids in cut]
 
     def _start(self, wanted: bool) -> Ids:
         return self._prefix if wanted else ()
@@ -131,7 +120,3 @@ class CausalModel(LocalModel):
                 "token the first is not scored. Give a longer text."
             )
         return ids, max(1, len(start) + tokens.start)
-
-
-def _nested(sequences: list[Ids]) -> bool:
-    return any(len(a) < len(b) and b[: len(a)] == a for a in sequences for b in sequences)

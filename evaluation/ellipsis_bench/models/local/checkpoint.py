@@ -2,15 +2,16 @@
 
 import os
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import transformers
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models import ModelInfo, ModelOptions
-from ellipsis_bench.models.local.kinds import AUTO_CLASSES, kind_of
+from ellipsis_bench.models.local.kinds import auto_class, kind_of
 from ellipsis_bench.models.local.placement import Placement, place
-from ellipsis_bench.models.local.precision import precision_label
+from ellipsis_bench.models.local.quantization import footprint, precision_label
 from ellipsis_bench.models.local.sources import Source, find_source, reading
 
 
@@ -30,20 +31,31 @@ def find_checkpoint(model: str | os.PathLike[str], options: ModelOptions) -> Che
         base = _base_of(adapter)
     kind = kind_of(base.name, base.config, options.trust_remote_code)
     with reading(base.name), torch.device("meta"):
-        config = transformers.AutoConfig.from_pretrained(**base.arguments(options))
-        auto = getattr(transformers, AUTO_CLASSES[kind])
+        config = read_config(base, options)
+        auto = auto_class(kind, base.config)
         outline = auto.from_config(config, trust_remote_code=options.trust_remote_code)
-    parameters = outline.num_parameters()
-    placement = place(source.name, parameters, options)
+    parameters, (whole, packed) = outline.num_parameters(), footprint(outline)
+    placement = place(source.name, whole, options, packed)
     version = f"{source.version}+{base.version}" if adapter else source.version
     label = precision_label(config, placement.dtype)
+    if base.gguf:
+        label = f"gguf-{base.gguf.quantization}-{label}".removesuffix("-float32")
     info = ModelInfo(source.name, kind, version, label, parameters, options.revision, source.run)
     return Checkpoint(info, base, adapter, placement, options)
 
 
+def read_config(source: Source, options: ModelOptions) -> Any:
+    if source.gguf:
+        return transformers.AutoConfig.for_model(**source.config)
+    return transformers.AutoConfig.from_pretrained(**source.arguments(options))
+
+
 def _base_of(adapter: Source) -> Source:
     config = adapter.config
-    if config.get("task_type") not in (None, "CAUSAL_LM") or "num_virtual_tokens" in config:
+    if (
+        config.get("task_type") not in (None, "CAUSAL_LM", "SEQ_2_SEQ_LM")
+        or "num_virtual_tokens" in config
+    ):
         raise BenchError(
             f"{adapter.name} is a {config.get('peft_type')} adapter for {config.get('task_type')}. "
             "Only a language-model adapter that changes the layers, such as LoRA, works."

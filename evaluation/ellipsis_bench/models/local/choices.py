@@ -1,17 +1,16 @@
-"""What causal and masked models share in choosing between the options for a blank."""
+"""Tokenize the options for a blank, and read only as much of the head as they need."""
 
 import math
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from itertools import chain, islice
+from itertools import chain
 
 from ellipsis_bench import progress
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models import Span
+from ellipsis_bench.models.blanks import filled, log_softmax
 from ellipsis_bench.models.local.forward.network import Network
 from ellipsis_bench.models.local.tokenizer import Encoded, Tokenizer
-
-BLANK = "___"
 
 Filled = list[tuple[Encoded, Span]]  # one text with each of its options, and where that stands
 
@@ -19,39 +18,16 @@ Filled = list[tuple[Encoded, Span]]  # one text with each of its options, and wh
 def filled_in(
     tokenizer: Tokenizer, texts: Sequence[str], options: Sequence[Sequence[str]]
 ) -> list[Filled]:
-    if len(texts) != len(options):
-        raise BenchError(
-            f"Got {len(texts)} texts and {len(options)} lists of options. Give one for each."
-        )
-    for index, (text, row) in enumerate(zip(texts, options, strict=True)):
-        if str(text).count(BLANK) != 1 or f"{BLANK}_" in text:
-            raise BenchError(f"Text {index} ({text!r}) must have exactly one {BLANK}.")
-        if (
-            isinstance(row, str)
-            or len(row) < 2
-            or not all(isinstance(o, str) and o.strip() for o in row)
-        ):
-            raise BenchError(
-                f"Text {index} needs a list of two or more options with words, not {row!r}."
-            )
-    rows = [
-        (text, [option.strip() for option in row]) for text, row in zip(texts, options, strict=True)
-    ]
-    encoded = tokenizer.encode_each([text.replace(BLANK, o) for text, row in rows for o in row])
-    filled = [
-        [
-            (each, (start := text.index(BLANK), start + len(o)))
-            for o, each in zip(row, islice(encoded, len(row)), strict=True)
-        ]
-        for text, row in rows
-    ]
-    for whole, span in chain.from_iterable(filled):
+    rows = filled(texts, options)
+    encoded = tokenizer.encode_each([text for row in rows for text, _ in row])
+    found = [[(next(encoded), span) for _, span in row] for row in rows]
+    for whole, span in chain.from_iterable(found):
         if any(whole.ids[token] == tokenizer.unknown_id for token in whole.tokens_of(span)):
             raise BenchError(
                 f"The option {whole.text[slice(*span)]!r} in {whole.text!r} is unknown to the "
                 "tokenizer, so it has no probability. Use another word or another model."
             )
-    return filled
+    return found
 
 
 def normalised[T](
@@ -79,9 +55,4 @@ def normalised[T](
     scores = [
         [totals[bool(own), r] for r in row] for row, own in zip(requests, rivals, strict=True)
     ]
-    return [_log_softmax(row) for row in scores]
-
-
-def _log_softmax(scores: list[float]) -> list[float]:
-    whole = max(scores) + math.log(sum(math.exp(score - max(scores)) for score in scores))
-    return [score - whole for score in scores]
+    return [log_softmax(row) for row in scores]

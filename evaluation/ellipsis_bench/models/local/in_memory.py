@@ -13,7 +13,7 @@ from ellipsis_bench.models.folders import folder_name
 from ellipsis_bench.models.local.forward.network import private_copy
 from ellipsis_bench.models.local.kinds import kind_of, kind_of_classes
 from ellipsis_bench.models.local.placement import find_device
-from ellipsis_bench.models.local.precision import precision_label
+from ellipsis_bench.models.local.quantization import precision_label
 from ellipsis_bench.models.local.revision import live_revision
 from ellipsis_bench.models.local.sources import is_path
 from ellipsis_bench.models.local.tokenizer import Tokenizer
@@ -22,6 +22,7 @@ from ellipsis_bench.models.local.weights import without_wrapper
 
 def adopt(model: Any, options: ModelOptions) -> tuple[Any, str, bool, Callable[[], None]]:
     """Our copy, its kind, whether it has a head, and a check that its weights are still shared."""
+    model = getattr(model, "_orig_mod", model)  # of torch.compile
     if hasattr(model, "active_peft_config") and not model.active_peft_config.is_prompt_learning:
         model = without_wrapper(model)
     if options.revision or not isinstance(model, transformers.PreTrainedModel):

@@ -8,9 +8,10 @@ from itertools import count
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models import ModelInfo, ModelOptions
+from ellipsis_bench.models import ABILITIES, ModelInfo, ModelOptions
 from ellipsis_bench.models.local.causal import CausalModel
 from ellipsis_bench.models.local.checkpoint import Checkpoint, find_checkpoint
+from ellipsis_bench.models.local.encoder_decoder import EncoderDecoderModel
 from ellipsis_bench.models.local.in_memory import adopt, live_info
 from ellipsis_bench.models.local.masked import MaskedModel
 from ellipsis_bench.models.local.model import LocalModel
@@ -19,6 +20,7 @@ from ellipsis_bench.models.local.weights import read_model, read_tokenizer
 
 log = logging.getLogger(__name__)
 
+CLASSES = {"causal": CausalModel, "masked": MaskedModel, "encoder-decoder": EncoderDecoderModel}
 _LOADS = count()
 
 
@@ -34,27 +36,23 @@ def load_checkpoint(checkpoint: Checkpoint, tokenizer: Any = None) -> LocalModel
     return _class(info.kind, has_head)(model, wrapped, info.kind, describe, checkpoint.options)
 
 
-def load_model(model: Any, *, tokenizer: Any = None, **options: Any) -> LocalModel:
-    """Load a causal or masked model for scoring.
-
-    A name or a folder is loaded in float32 if it fits, on CUDA or MPS where there is one. A loaded
-    model needs its `tokenizer`, keeps its device and dtype unless others are given, and is left as
-    it was. The options are `revision`, `device`, `dtype`, `batch_size`, `shortcuts` and
-    `trust_remote_code`.
-    """
+def load_local(model: Any, *, tokenizer: Any = None, **options: Any) -> LocalModel:
     lm = load_encoder(model, tokenizer=tokenizer, **options)
-    if "score" not in lm.abilities:
+    if type(lm) is LocalModel:
         raise BenchError(
             "This is a bare or fine-tuned encoder with no trained language-model head, so only a "
             "probe can use it. To score text, use the checkpoint that it was made from."
         )
-    log.debug("It runs with %s", lm.network.shortcuts)  # a model that fails the check fails here
+    if "score" in lm.abilities:
+        log.debug("It runs with %s", lm.network.shortcuts)  # one that fails the check fails here
     return lm
 
 
 def load_encoder(model: Any, *, tokenizer: Any = None, **options: Any) -> LocalModel:
     """Load any model, with or without a head, for the probe. It takes `load_model`'s options."""
     settings = ModelOptions.of(options)
+    if settings.base_url:
+        raise BenchError(f"A server {ABILITIES['states']}. Use the model's weights.")
     if isinstance(model, str | os.PathLike):
         return load_checkpoint(find_checkpoint(model, settings), tokenizer)
     if tokenizer is None:
@@ -69,4 +67,4 @@ def load_encoder(model: Any, *, tokenizer: Any = None, **options: Any) -> LocalM
 
 
 def _class(kind: str, has_head: bool) -> type[LocalModel]:
-    return (CausalModel if kind == "causal" else MaskedModel) if has_head else LocalModel
+    return CLASSES[kind] if has_head else LocalModel

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models import Span, TextScore
+from ellipsis_bench.models import Span, TextScore, as_texts
 from ellipsis_bench.models.local.choices import filled_in, normalised
 from ellipsis_bench.models.local.forward.masked import Masking, best_fillers, pseudo_logprobs
-from ellipsis_bench.models.local.model import PLL_RULES, LocalModel, as_list
+from ellipsis_bench.models.local.model import PLL_RULES, LocalModel
 
 GAP = "[MASK]"
 
@@ -64,19 +64,14 @@ class MaskedModel(LocalModel):
 
     def fill(self, prompts: Iterable[str], *, top_k: int = 5) -> list[list[str]]:
         """The likeliest tokens for the "[MASK]" of each prompt, whatever the model's mask token."""
-        prompts = as_list(prompts)
         if top_k < 1:
             raise BenchError(f"top_k is {top_k}, but must be at least 1.")
-        for index, prompt in enumerate(prompts):
-            if str(prompt).count(GAP) != 1:
-                raise BenchError(f"Prompt {index} ({prompt!r}) must have exactly one {GAP}.")
-        # A word holds the gap open, so that its neighbours are tokenised as in running text.
-        encoded = self._encode([prompt.replace(GAP, "a") for prompt in prompts])
         copies = []
-        for index, (prompt, text) in enumerate(zip(prompts, encoded, strict=True)):
-            gap = text.tokens_of((prompt.index(GAP), prompt.index(GAP) + 1))
-            ids = (*text.ids[: gap[0]], self._mask_id, *text.ids[gap[-1] + 1 :])
-            copies.append((self.enclosed(index, text, ids), len(self.tokenizer.prefix) + gap[0]))
+        for index, prompt in enumerate(as_texts(prompts)):
+            if prompt.count(GAP) != 1:
+                raise BenchError(f"Prompt {index} ({prompt!r}) must have exactly one {GAP}.")
+            before, after = prompt.split(GAP)
+            copies.append(self._with_gap(index, before, self._mask_id, after))
         best = best_fillers(self.network, copies, top_k)
         return [[self.tokenizer.word(token) for token, _ in best[copy]] for copy in copies]
 

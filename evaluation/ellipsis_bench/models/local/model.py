@@ -5,18 +5,18 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models import ModelInfo, ModelOptions, Span
+from ellipsis_bench.models import ModelInfo, ModelOptions, Span, as_texts, spans_of
 from ellipsis_bench.models.local.fast.check import verified_network
 from ellipsis_bench.models.local.forward.capacity import Capacity
 from ellipsis_bench.models.local.forward.encoder import Encoder, untrained
 from ellipsis_bench.models.local.forward.network import Network
-from ellipsis_bench.models.local.tokenizer import Encoded, Ids, Tokenizer
+from ellipsis_bench.models.local.tokenizer import SAMPLE, Encoded, Ids, Tokenizer
 
 PLL_RULES = ("word-l2r", "original")
 
 
 class LocalModel:
-    """On its own, a model with no language-model head. `CausalModel` and `MaskedModel` have one."""
+    """On its own, a model with no language-model head. Its subclasses have one."""
 
     def __init__(
         self,
@@ -73,6 +73,14 @@ class LocalModel:
         whole = self._prefix + (ids or text.ids) + self.tokenizer.suffix
         return self._capacity.checked(index, text.text, whole)
 
+    def _with_gap(self, index: int, before: str, token: int, after: str) -> tuple[Ids, int]:
+        """The enclosed ids of a text with a mask or a sentinel in it, and where that stands."""
+        # A word holds the gap open, so that its neighbours are tokenised as in running text.
+        [text] = self._encode([f"{before}a{after}"])
+        gap = text.tokens_of((len(before), len(before) + 1))
+        ids = (*text.ids[: gap.start], token, *text.ids[gap.stop :])
+        return self.enclosed(index, text, ids), len(self._prefix) + gap.start
+
     def _unable(self, *args: Any, **options: Any) -> NoReturn:
         raise BenchError(
             f"This {self.kind} model can only do: {', '.join(sorted(self.abilities))}."
@@ -91,11 +99,11 @@ class LocalModel:
         return start if self.kind == "causal" else self.tokenizer.prefix
 
     def _encoder_of(self, body: Any) -> Encoder:
-        [sample] = self._encode("Ann fed the cat, and Bo the dog.")
+        [sample] = self._encode(SAMPLE)
         return Encoder(body, self.enclosed(0, sample), self._options)
 
     def _encode(self, texts: Iterable[str]) -> list[Encoded]:
-        return self.tokenizer.encode(as_list(texts))
+        return self.tokenizer.encode(as_texts(texts))
 
     def _regions(
         self, texts: Iterable[str], spans: Sequence[Span] | None, pll: str = PLL_RULES[0]
@@ -104,12 +112,5 @@ class LocalModel:
         if pll not in PLL_RULES:
             raise BenchError(f"pll is {pll!r}, but must be one of {', '.join(PLL_RULES)}.")
         encoded = self._encode(texts)
-        if spans is not None and len(spans) != len(encoded):
-            raise BenchError(f"Got {len(encoded)} texts and {len(spans)} spans. Give one for each.")
-        return [
-            (text, text.tokens_of(spans[i] if spans else None)) for i, text in enumerate(encoded)
-        ]
-
-
-def as_list(texts: Iterable[str]) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
+        regions = zip(encoded, spans_of([text.text for text in encoded], spans), strict=True)
+        return [(text, text.tokens_of(span)) for text, span in regions]

@@ -12,7 +12,8 @@ from ellipsis_bench.models import DTYPES, ModelOptions, dtype_name
 log = logging.getLogger(__name__)
 
 # Of a device's total memory, not of what is free, so that a rerun makes the same choice.
-WEIGHTS_SHARE = 0.8
+WEIGHTS_SHARE = 0.8  # leaves room for large batches
+MOST_SHARE = 0.95  # leaves room for small ones
 
 
 @dataclass(frozen=True)
@@ -22,25 +23,29 @@ class Placement:
     spread: dict[int, int] | None = None  # each card's bytes for weights, if one is too small
 
 
-def place(name: str, parameters: int, options: ModelOptions) -> Placement:
-    """float32 on one device, else over all cards; only then bfloat16."""
+def place(name: str, parameters: int, options: ModelOptions, packed: int = 0) -> Placement:
+    """float32 if that fits on one device, so that the number of cards changes no score.
+
+    `packed` is the bytes of quantized weights, which `parameters` then leaves out.
+    """
     device = find_device(options.device)
+    one = _memory(device)
     cards = range(torch.cuda.device_count()) if options.device in (None, "cuda") else ()
-    spread = {card: _room(torch.device("cuda", card)) for card in cards}
-    room = max(_room(device), sum(spread.values()))
+    spread = {card: int(MOST_SHARE * _memory(torch.device("cuda", card))) for card in cards}
     dtype = dtype_name(options.dtype or "float32")
-    if options.dtype is None and parameters * DTYPES[dtype] > room:
+    if options.dtype is None and packed + parameters * DTYPES[dtype] > WEIGHTS_SHARE * one:
         dtype = "bfloat16"
         log.warning(
             "%s does not fit in float32, so it runs in bfloat16, which changes its scores.", name
         )
-    size = parameters * DTYPES[dtype]
-    if size > room / WEIGHTS_SHARE:
+    size, room = packed + parameters * DTYPES[dtype], max(MOST_SHARE * one, sum(spread.values()))
+    if size > room:
         raise BenchError(
-            f"{name} needs {size / 1e9:.1f} GB in {dtype}, and {device.type} has "
-            f"{room / WEIGHTS_SHARE / 1e9:.1f} GB. Use a larger device or a smaller dtype."
+            f"{name} needs {size / 1e9:.1f} GB in {dtype}, and {device.type} has room for "
+            f"{room / 1e9:.1f} GB. Use a larger device or a smaller dtype."
         )
-    return Placement(dtype, device, spread if size > _room(device) and len(spread) > 1 else None)
+    spreads = size > WEIGHTS_SHARE * one and len(spread) > 1
+    return Placement(dtype, device, spread if spreads else None)
 
 
 def find_device(name: str | None) -> torch.device:
@@ -55,7 +60,7 @@ def find_device(name: str | None) -> torch.device:
         ) from error
 
 
-def _room(device: torch.device) -> int:
+def _memory(device: torch.device) -> int:
     if device.type == "cuda":
-        return int(WEIGHTS_SHARE * torch.cuda.get_device_properties(device).total_memory)
-    return int(WEIGHTS_SHARE * psutil.virtual_memory().total)
+        return int(torch.cuda.get_device_properties(device).total_memory)
+    return int(psutil.virtual_memory().total)

@@ -1,6 +1,5 @@
 """Compute in the precision that the signature names, whatever torch settings the caller has."""
 
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from types import MethodType
@@ -44,17 +43,3 @@ def drop_mixed_precision(module: nn.Module) -> None:
         while wrapped := getattr(getattr(forward, "__wrapped__", None), "model_forward", None):
             forward = MethodType(wrapped.__wrapped__, module)
         module.forward = forward
-
-
-def precision_label(config: Any, dtype: str) -> str:
-    """The dtype, or a quantization such as "gptq-4bit" followed by any dtype but float32."""
-    configs = config, config.get_text_config()
-    found = next(filter(None, (getattr(c, "quantization_config", None) for c in configs)), None)
-    if not found:
-        return dtype
-    settings = found if isinstance(found, dict) else found.to_dict()
-    method = settings.get("quant_method", "bitsandbytes")  # its early configs name no method
-    bits = next((n for n in (4, 8) if settings.get(f"load_in_{n}bit")), settings.get("bits"))
-    parts: list[Any] = [getattr(method, "value", method), bits and f"{bits}bit"]
-    parts.append(dtype != "float32" and dtype)
-    return re.sub(r"\W", "-", "-".join(filter(None, parts)))

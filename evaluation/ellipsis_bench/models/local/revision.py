@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from ellipsis_bench.models.local.forward.network import private_copy
 from ellipsis_bench.models.local.precision import own_precision
-from ellipsis_bench.models.local.tokenizer import Tokenizer
+from ellipsis_bench.models.local.tokenizer import SAMPLE, Tokenizer
 
 # These libraries' hooks only move or record tensors, and change no value.
 LIBRARIES = ("accelerate.", "ellipsis_bench.", "peft.", "torch.", "transformers.")
@@ -52,5 +52,7 @@ def _has_foreign_code(module: Any) -> bool:
 @torch.no_grad()
 def _sample_output(model: Any, tokenizer: Tokenizer) -> Any:
     """A user's hook cannot be hashed, so the model's output on one sentence is hashed instead."""
-    [text] = tokenizer.encode(["Ann fed the cat, and Bo the dog."])
-    return private_copy(model)(input_ids=torch.tensor([text.ids], device=model.device))[0]
+    [text] = tokenizer.encode([SAMPLE])
+    ids = torch.tensor([text.ids], device=model.device)
+    targets = {"decoder_input_ids": ids} if model.config.is_encoder_decoder else {}
+    return private_copy(model)(input_ids=ids, **targets)[0]

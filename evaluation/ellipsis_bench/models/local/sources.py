@@ -2,22 +2,24 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
 import transformers
-from huggingface_hub import errors
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models import ModelOptions
 from ellipsis_bench.models.folders import folder_digest, folder_name, training_run
+from ellipsis_bench.models.local import hub
+from ellipsis_bench.models.local.gguf_files import SERVE, GgufFile, chosen_file, read_header
 
 CONFIG, ADAPTER_CONFIG = "config.json", "adapter_config.json"
+HUB_GGUF = re.compile(r"(\w[\w.-]*/[\w.-]+)(?:/(.+\.gguf)|:([\w.-]+))")
 WHOLE_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 
@@ -30,10 +32,11 @@ class Source:
     config: dict[str, Any]
     is_adapter: bool
     run: str | None = None  # of a folder: what the checkpoints of its training share
+    gguf: GgufFile | None = None  # the one file in the location that holds the model
 
     def arguments(self, options: ModelOptions) -> dict[str, Any]:
         """The keyword arguments for `from_pretrained`."""
-        return {
+        return ({"gguf_file": self.gguf.name} if self.gguf else {}) | {
             "pretrained_model_name_or_path": self.location,
             "revision": self.commit,
             "trust_remote_code": options.trust_remote_code,
@@ -44,22 +47,45 @@ def find_source(model: str | os.PathLike[str], revision: str | None) -> Source:
     """Resolve a Hub name to one commit, or hash a folder."""
     name = os.fspath(model)
     folder = Path(name).expanduser()
-    if not folder.is_dir():
-        if is_path(name):
-            raise BenchError(f"{name} is not a folder. Check the path.")
-        path = _download_config(name, revision)
-        commit = path.parent.name  # the cache keeps a file in snapshots/<commit>/
-        adapter = find_file(name, commit, ADAPTER_CONFIG)  # transformers asks this too, just once
-        if adapter:
-            _refuse_whole_weights(name, _hub_files(name, path.parent))
-        return Source(name, name, commit, commit, _read(adapter or path), bool(adapter))
+    if not folder.exists():
+        return _on_hub(name, revision)
     if revision:
-        raise BenchError(f"{name} is a folder, which has no revisions. Leave out --revision.")
+        raise BenchError(f"{name} is local, and has no revisions. Leave out --revision.")
+    if folder.is_file() and folder.suffix.lower() != ".gguf":
+        raise BenchError(f"{name} is not a folder or a .gguf file. Name the model's folder.")
+    if folder.is_file():
+        return _of_gguf(folder, folder_name(folder), folder_digest(folder), training_run(folder))
+    if not (folder / CONFIG).exists() and (files := [p.name for p in folder.glob("*.gguf")]):
+        return find_source(folder / chosen_file(name, files), None)
     if is_adapter := (folder / ADAPTER_CONFIG).exists():
         _refuse_whole_weights(name, [path.name for path in folder.iterdir()])
     config = _read(folder / (ADAPTER_CONFIG if is_adapter else CONFIG))
     name, digest = folder_name(folder), folder_digest(folder)
     return Source(name, str(folder), None, digest, config, is_adapter, training_run(folder))
+
+
+def _on_hub(name: str, revision: str | None) -> Source:
+    """A GGUF file is named as REPOSITORY/FILE or, as for llama.cpp, REPOSITORY:QUANTIZATION."""
+    if (named := HUB_GGUF.fullmatch(name)) is None and is_path(name):
+        raise BenchError(f"{name} is not a folder or a file. Check the path.")
+    repository, file, tag = named.groups() if named else (name, None, None)
+    path = None if named else hub.download(name, revision, CONFIG, ADAPTER_CONFIG)
+    if path is None:
+        file = file or chosen_file(repository, hub.listing(repository, revision), tag)
+        if (path := hub.download(repository, revision, file)) is None:
+            raise BenchError(f"{repository} has no file {file} on the Hub. Check the spelling.")
+        return _of_gguf(path, f"{repository}/{file}", path.parents[file.count("/")].name)
+    commit = path.parent.name  # the cache keeps a file in snapshots/<commit>/
+    adapter = find_file(name, commit, ADAPTER_CONFIG)  # transformers asks this too, just once
+    if adapter and path.name == CONFIG:  # without a config there is no whole model
+        _refuse_whole_weights(name, hub.listing(name, commit))
+    return Source(name, name, commit, commit, _read(adapter or path), bool(adapter))
+
+
+def _of_gguf(path: Path, name: str, version: str, run: str | None = None) -> Source:
+    with reading(name, SERVE):
+        file, config = read_header(path)
+    return Source(name, str(path.parent), None, version, config, False, run, file)
 
 
 def find_file(location: str, commit: str | None, name: str) -> Path | None:
@@ -71,13 +97,6 @@ def find_file(location: str, commit: str | None, name: str) -> Path | None:
         _raise_exceptions_for_connection_errors=False,
     )
     return Path(path) if path else None
-
-
-def _hub_files(name: str, snapshot: Path) -> list[str]:
-    if (snapshot / CONFIG).exists():  # without it there is no whole model, so no need to ask
-        with suppress(Exception):  # offline, or a mirror that lists nothing: go by the cache
-            return huggingface_hub.list_repo_files(name, revision=snapshot.name)
-    return [path.name for path in snapshot.iterdir()]
 
 
 def _refuse_whole_weights(name: str, files: list[str]) -> None:
@@ -95,33 +114,6 @@ def is_path(name: str) -> bool:
         or len(Path(name).parts) > 2
         or Path(name).is_absolute()
         or Path(name).is_dir()
-    )
-
-
-def _download_config(name: str, revision: str | None) -> Path:
-    try:
-        with suppress(errors.EntryNotFoundError):
-            return Path(huggingface_hub.hf_hub_download(name, CONFIG, revision=revision))
-        return Path(huggingface_hub.hf_hub_download(name, ADAPTER_CONFIG, revision=revision))
-    except (OSError, errors.HFValidationError, errors.EntryNotFoundError) as error:
-        raise BenchError(f"{name} is not a folder, and {_cause(error, revision)}") from error
-
-
-def _cause(error: Exception, revision: str | None) -> str:
-    if isinstance(error, errors.GatedRepoError):
-        return "is gated on the Hub. Accept its terms on its page there, and run `hf auth login`."
-    if isinstance(error, errors.RevisionNotFoundError):
-        return f"has no revision {revision!r} on the Hub. Its page there lists its branches."
-    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
-        return (
-            "the Hub has no such model. Check the spelling; if it is private, run `hf auth login`."
-        )
-    if isinstance(error, errors.RemoteEntryNotFoundError):
-        return f"its repository on the Hub has no {CONFIG}, so transformers cannot load it."
-    if huggingface_hub.constants.HF_HUB_OFFLINE:
-        return "is not in the cache. Unset HF_HUB_OFFLINE to download it."
-    return (
-        f"the Hub did not give it ({type(error).__name__}). Check the spelling and the connection."
     )
 
 

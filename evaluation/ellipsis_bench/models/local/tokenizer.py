@@ -3,20 +3,22 @@
 import copy
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import takewhile
 from typing import Any
 
 import tokenizers
+from jinja2 import TemplateError
 from tokenizers import pre_tokenizers
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models import Span, TextScore, tokens_of
+from ellipsis_bench.models import Span, TextScore, as_texts, tokens_of
 
 Ids = tuple[int, ...]
 
+SAMPLE = "Ann fed the cat, and Bo the dog."
 ENCODED_AT_ONCE = 1024
 TODAY = date(2027, 1, 1)  # for chat templates, or a result would depend on the day
 NOW = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
@@ -89,11 +91,9 @@ class Tokenizer:
         return list(self.encode_each(texts))
 
     def encode_each(self, texts: Sequence[str]) -> Iterator[Encoded]:
-        for index, text in enumerate(texts):
-            if not isinstance(text, str) or not text.strip():
-                raise BenchError(f"Text {index} is {text!r}. Each must be a string with words.")
+        texts = as_texts(texts)
         for start in range(0, len(texts), ENCODED_AT_ONCE):
-            block = list(texts[start : start + ENCODED_AT_ONCE])
+            block = texts[start : start + ENCODED_AT_ONCE]
             encodings = self._backend.encode_batch(block, add_special_tokens=False)
             yield from map(self._checked, block, encodings)
 
@@ -103,33 +103,49 @@ class Tokenizer:
         logprobs = [*[None] * (stop - len(values)), *values, *[None] * (len(ids) - stop)]
         return TextScore(encoded.text, encoded.tokens, ids, encoded.offsets, logprobs, unknown)
 
-    def continuation(self, context: Ids, ids: Ids) -> str:
+    def continuation(self, context: Ids, ids: Ids, specials: bool = False) -> str:
         """The text that `ids` add. Decoded alone, they could lose their leading space."""
-        before, after = self._backend.decode_batch([context, context + ids])
+        before, after = self._backend.decode_batch([context, context + ids], not specials)
         return str(after[len(before) :])
 
     def chat(self, question: str) -> Ids:
         """A user's turn and the opening of the answer."""
         if not self.has_chat:
             raise BenchError("The tokenizer has no chat template. Leave out --chat.")
-        turn = [{"role": "user", "content": question}]
+        text = self._rendered([{"type": "text", "text": question}] if self._in_parts else question)
+        return tuple(self._with_specials.encode(text, add_special_tokens=False).ids)
+
+    def first_passage(self, answer: str) -> str:
+        """The first words between special tokens. The next one ends the turn."""
+        return next(filter(str.strip, self._specials.split(answer)), "")
+
+    def id_of(self, token: str) -> int | None:
+        return self._backend.token_to_id(token)
+
+    def _rendered(self, content: Any) -> str:
         template = self._chat.get_chat_template()
-        text = self._chat.apply_chat_template(
-            turn,
+        return self._chat.apply_chat_template(
+            [{"role": "user", "content": content}],
             tokenize=False,
             add_generation_prompt=True,
             date_string=f"{TODAY.day} {TODAY:%b %Y}",
             chat_template=NOW.sub(lambda call: repr(TODAY.strftime(call[2])), template),
             enable_thinking=False,
         )
-        return tuple(self._with_specials.encode(text, add_special_tokens=False).ids)
 
-    def answer(self, context: Ids, ids: Sequence[int]) -> str:
-        """The text up to the first special token, which ends the turn."""
-        specials = {
-            i for i, token in self._backend.get_added_tokens_decoder().items() if token.special
-        }
-        return self.continuation(context, tuple(takewhile(lambda i: i not in specials, ids)))
+    @cached_property
+    def _in_parts(self) -> bool:
+        """A multimodal template may want a list of parts, and drop a plain string in silence."""
+        for content in (SAMPLE, [{"type": "text", "text": SAMPLE}]):
+            with suppress(TemplateError, TypeError):
+                if SAMPLE in self._rendered(content):
+                    return content != SAMPLE
+        raise BenchError("The chat template fails on a user's turn, or drops it. Leave out --chat.")
+
+    @cached_property
+    def _specials(self) -> re.Pattern[str]:
+        added = self._backend.get_added_tokens_decoder().values()
+        return re.compile("|".join(re.escape(t.content) for t in added if t.special) or r"\Z")
 
     @cached_property
     def _with_specials(self) -> tokenizers.Tokenizer:

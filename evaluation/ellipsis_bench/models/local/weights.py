@@ -2,6 +2,7 @@
 
 __lazy_modules__ = ["peft"]
 
+import json
 import re
 import warnings
 from collections.abc import Iterator
@@ -13,9 +14,10 @@ import torch
 import transformers
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.local.checkpoint import Checkpoint
+from ellipsis_bench.models.local.checkpoint import Checkpoint, read_config
 from ellipsis_bench.models.local.fast import kernels
-from ellipsis_bench.models.local.kinds import AUTO_CLASSES
+from ellipsis_bench.models.local.gguf_files import scale_positions
+from ellipsis_bench.models.local.kinds import IMAGE_TEXT, auto_class
 from ellipsis_bench.models.local.precision import own_precision
 from ellipsis_bench.models.local.sources import Source, find_file, reading
 
@@ -30,26 +32,43 @@ def read_tokenizer(checkpoint: Checkpoint) -> Any:
     if not (source and find_file(source.location, source.commit, "tokenizer_config.json")):
         source = checkpoint.base
     with reading(f"the tokenizer of {source.name}", " Are its files beside the model?"):
-        return transformers.AutoTokenizer.from_pretrained(**source.arguments(checkpoint.options))
+        arguments = source.arguments(checkpoint.options)
+        if source.gguf:
+            return transformers.PreTrainedTokenizerFast.from_pretrained(**arguments)
+        # mistral-common's tokenizer gives no character offsets.
+        tokenizer = transformers.AutoTokenizer.from_pretrained(**arguments, mistral_format=False)
+        # A multimodal checkpoint may keep its template with the processor.
+        if not tokenizer.chat_template and checkpoint.base.config.get("model_type") in IMAGE_TEXT:
+            path = find_file(source.location, source.commit, "chat_template.json")
+            tokenizer.chat_template = path and json.loads(path.read_bytes())["chat_template"]
+        return tokenizer
 
 
 @own_precision()
 def read_model(checkpoint: Checkpoint) -> tuple[Any, bool]:
     """The model, and whether it has a trained language-model head."""
-    info, placement = checkpoint.info, checkpoint.placement
+    info, placement, base = checkpoint.info, checkpoint.placement, checkpoint.base
+    settings: dict[str, Any] = {"device_map": {"": placement.device}}
+    if placement.spread:
+        settings = {"device_map": "auto", "max_memory": placement.spread}
     with reading(info.name):
-        model, report = getattr(transformers, AUTO_CLASSES[info.kind]).from_pretrained(
-            **checkpoint.base.arguments(checkpoint.options),
+        if base.gguf:  # unpacked, since the kernels for packed weights are downloaded code
+            settings["quantization_config"] = transformers.GgufConfig(dequantize=True)
+            settings["config"] = read_config(base, checkpoint.options)
+        model, report = auto_class(info.kind, base.config).from_pretrained(
+            **base.arguments(checkpoint.options),
+            **settings,
             dtype=getattr(torch, placement.dtype),
             output_loading_info=True,
-            **{"device_map": "auto", "max_memory": placement.spread} if placement.spread else {},
         )
+        if any(weight.is_meta for weight in model.parameters()):
+            raise BenchError(f"{info.name}'s layers do not fit on the cards. Use a smaller dtype.")
         missing = sorted(key for key in report["missing_keys"] if "pooler" not in key)
         _check_body(info.name, model, missing, report["unexpected_keys"])
+        if base.gguf:
+            scale_positions(model, base.gguf)
         if checkpoint.adapter:
             model = _adapted(model, checkpoint.adapter)
-        if not placement.spread:
-            model.to(placement.device)
     if (
         checkpoint.options.shortcuts
         and kernels.suits_onednn(model)
@@ -88,11 +107,31 @@ def _in_layers(model: Any, keys: list[str]) -> Iterator[str]:
 
 def _adapted(model: Any, adapter: Source) -> Any:
     """Add the adapter unmerged. Merging would alter tied weights and round small updates away."""
+    _make_room_for_tokens(model, adapter)
     with warnings.catch_warnings():
         # peft only warns of weights that the file lacks, and would score the base model.
         warnings.filterwarnings("error", message=".*missing adapter keys")
         adapted = peft.PeftModel.from_pretrained(model, adapter.location, revision=adapter.commit)
     return without_wrapper(adapted)
+
+
+def _make_room_for_tokens(model: Any, adapter: Source) -> None:
+    """An adapter that was trained with added tokens holds the whole of the resized embeddings."""
+    embeddings = model.get_input_embeddings()
+    name = next(name for name, module in model.named_modules() if module is embeddings)
+    key = re.compile(rf"\.{re.escape(name)}\.(?:\w+\.)*weight$")
+    saved = peft.load_peft_weights(adapter.location, device="cpu", revision=adapter.commit)
+    rows = next((len(weight) for each, weight in saved.items() if key.search(each)), None)
+    if rows in (None, len(embeddings.weight)):
+        return
+    head = next(name for name, m in model.named_modules() if m is model.get_output_embeddings())
+    tied = model.get_output_embeddings().weight is embeddings.weight
+    # An embedding that was trained as a copy is untied, so the head's new rows would stay random.
+    copied = any(map(name.endswith, adapter.config.get("modules_to_save") or ()))
+    if (copied or not tied) and not any(f".{head}." in k and "lora_" not in k for k in saved):
+        raise BenchError(f"{adapter.name} adds tokens, but lacks the resized {head}. Save it too.")
+    with torch.random.fork_rng():
+        model.resize_token_embeddings(rows, mean_resizing=False)
 
 
 def without_wrapper(adapted: Any) -> Any:

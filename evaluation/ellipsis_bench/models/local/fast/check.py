@@ -45,7 +45,13 @@ class Trial:
 
     def __init__(self, model: Any, sequences: list[Ids], kind: str) -> None:
         self._model, self._sequences, self._kind = model, sequences, kind
-        self._expected = self._forward(private_copy(model))
+        try:
+            self._expected = self._forward(private_copy(model))
+        except (TypeError, ValueError, AttributeError) as error:
+            if isinstance(error, BenchError):
+                raise
+            name = type(model).__name__
+            raise BenchError(f"{name} does not run on text alone: {error}") from error
 
     def sees_the_future(self) -> bool:
         first, second, _ = self._expected  # these begin alike
@@ -89,6 +95,10 @@ class Trial:
     def _forward(self, model: Any) -> Tensor:
         rows = [torch.tensor([ids], device=model.device) for ids in self._sequences]
         logits = torch.cat([model(input_ids=row).logits for row in rows])
+        if self._kind == "causal" and logits.shape[1] != rows[0].shape[1]:
+            raise BenchError(
+                f"{type(model).__name__} does not predict each next token, so it cannot score text."
+            )
         if logits.isnan().any():
             raise BenchError(
                 "The model gives scores that are not finite. "

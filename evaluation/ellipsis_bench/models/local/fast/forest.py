@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from ellipsis_bench.models import shared_length
 from ellipsis_bench.models.local.tokenizer import Ids
 
 ROOT = -1
@@ -64,8 +65,3 @@ def pack_rows(sequences: Iterable[Ids], capacity: int) -> Iterator[tuple[int, li
         size += added
     if row:
         yield size, row
-
-
-def shared_length(first: Ids, second: Ids) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differing, min(len(first), len(second)))

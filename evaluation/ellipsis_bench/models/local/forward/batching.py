@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 # A CPU is fastest on blocks that stay in its cache and that malloc reuses; a GPU needs big ones.
 CPU_LIMITS = {"tokens": 1024, "logits": 7 * 2**20, "positions": FEW_ROWS, "cache_bytes": 3 * 2**27}
 GPU_LIMITS = {"tokens": 16384, "logits": 2**27, "positions": 4096, "cache_bytes": 2**32}
+MPS_FULL = "MPS backend out of memory"  # which it raises as a plain RuntimeError
 
 
 def halves[T](batch: list[T]) -> list[list[T]]:
@@ -30,6 +31,7 @@ class Budget:
     positions: int  # whose logits do
     cache_bytes: int  # of keys and values, in generation
     sequences: int | None  # the user's own cap
+    halvings: int = 0
 
     @classmethod
     def on(cls, device: torch.device, sequences: int | None) -> Self:
@@ -58,19 +60,37 @@ class Budget:
         split: Callable[[list[T]], list[list[T]]] = halves,
     ) -> Iterator[R]:
         for batch in batches:
+            yield from self._attempt(batch, self.halvings, job, split)
+
+    def _attempt[T, R](
+        self,
+        batch: list[T],
+        halvings: int,
+        job: Callable[[list[T]], R],
+        split: Callable[[list[T]], list[list[T]]],
+    ) -> Iterator[R]:
+        """The batch is of the size that the budget had after so many halvings."""
+        if halvings >= self.halvings or not (parts := split(batch)):
             try:
                 outcome = job(batch)
-            except torch.OutOfMemoryError:
-                pass  # its traceback holds the batch's tensors until this block ends
+            except RuntimeError as error:  # its traceback holds the tensors until this block ends
+                if not isinstance(error, torch.OutOfMemoryError) and MPS_FULL not in str(error):
+                    raise
             else:
                 yield outcome
-                continue
+                return
             if not (parts := split(batch)):
                 raise BenchError(
                     "The device is out of memory even for one text. Free some, or use "
                     "--dtype bfloat16 or --device cpu."
                 )
-            log.warning("Out of memory: going on with batches of half the size.")
-            self.tokens, self.logits = max(1, self.tokens // 2), self.logits // 2
-            self.cache_bytes //= 2
-            yield from self.run(parts, job, split)
+            self._halve()
+        for part in parts:
+            yield from self._attempt(part, halvings + 1, job, split)
+
+    def _halve(self) -> None:
+        log.warning("Out of memory: going on with batches of half the size.")
+        self.halvings += 1
+        self.tokens, self.logits = max(1, self.tokens // 2), self.logits // 2
+        self.cache_bytes //= 2
+        self.sequences = self.sequences and max(1, self.sequences // 2)

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 import torch
 
-from ellipsis_bench.models.local.fast.forest import Forest, pack_rows, shared_length
+from ellipsis_bench.models import shared_length
+from ellipsis_bench.models.local.fast.forest import Forest, pack_rows
 from ellipsis_bench.models.local.fast.passes import PackedPass, packed_width, plain_pass
 from ellipsis_bench.models.local.forward.batching import halves
 from ellipsis_bench.models.local.forward.decoding import Continuation
@@ -111,9 +113,9 @@ def _batches(
     """Rows of like growth and width together, within the budgets for tokens and for the cache."""
     budget, config = network.budget, network.config
     if budget.sequences:
-        ordered = sorted(contexts)
-        for start in range(0, len(ordered), budget.sequences):
-            yield [row for _, row in pack_rows(ordered[start : start + budget.sequences], capacity)]
+        waiting = iter(sorted(contexts))
+        while some := list(islice(waiting, budget.sequences)):
+            yield [row for _, row in pack_rows(some, capacity)]
         return
     numbers = 2 * getattr(config, "hidden_size", 1) * getattr(config, "num_hidden_layers", 1)
     token_bytes = numbers * network.model.dtype.itemsize

@@ -1,6 +1,7 @@
 """A frozen model as a source of hidden states, at every layer."""
 
 import copy
+import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,8 +14,11 @@ from ellipsis_bench.models.local.fast import kernels
 from ellipsis_bench.models.local.fast.shortcuts import Shortcuts, admitted
 from ellipsis_bench.models.local.forward.batching import Budget
 from ellipsis_bench.models.local.forward.network import private_copy
+from ellipsis_bench.models.local.placement import WEIGHTS_SHARE
 from ellipsis_bench.models.local.precision import own_precision
 from ellipsis_bench.models.local.tokenizer import Ids
+
+log = logging.getLogger(__name__)
 
 TOLERANCE = 1e-4  # of a hidden state's length
 
@@ -52,7 +56,13 @@ def untrained(body: Any, seed: int) -> Any:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         fresh = type(body)(copy.deepcopy(body.config))
-    return fresh.to(body.device, body.dtype)
+    fresh.to(body.dtype)
+    if body.device.type == "cuda":
+        torch.cuda.empty_cache()
+        if fresh.get_memory_footprint() > WEIGHTS_SHARE * torch.cuda.mem_get_info(body.device)[0]:
+            log.warning("The card has no room for the random control too, so it runs on the CPU.")
+            return fresh
+    return fresh.to(body.device)
 
 
 @own_precision()

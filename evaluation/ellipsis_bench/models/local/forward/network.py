@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -97,9 +98,18 @@ def private_copy(model: Any) -> Any:
         plain = type(weight) is nn.Parameter  # a quantized one carries its scales, so stays whole
         shared[id(weight)] = nn.Parameter(weight.detach(), requires_grad=False) if plain else weight
     clone = copy.deepcopy(model, shared).eval()
-    clone.apply(drop_mixed_precision)
+    clone.apply(drop_mixed_precision).apply(_drop_compilation)
     clone.config.get_text_config().use_cache = False
     return clone
+
+
+def _drop_compilation(module: nn.Module) -> None:
+    """Compiled code would be compiled again for each shape, and may still run the original."""
+    for name, child in module.named_children():
+        setattr(module, name, getattr(child, "_orig_mod", child))
+    if original := getattr(vars(module).get("forward"), "_torchdynamo_orig_callable", None):
+        is_method = isinstance(original, MethodType)
+        module.forward = MethodType(original.__func__, module) if is_method else original
 
 
 class _StandIn:
@@ -150,7 +160,12 @@ def _at(tensor: Tensor, positions: tuple[Tensor, ...]) -> Tensor:
 
 
 def _detach_body(model: Any) -> tuple[Any, _StandIn]:
-    body = getattr(model.base_model, "decoder", model.base_model)  # OPT's head calls the decoder
+    body, head = model.base_model, model.get_output_embeddings()
+    while head in body.modules():  # Llama 4 calls the whole model its base
+        body = next(
+            part for part in body.children() if model.get_input_embeddings() in part.modules()
+        )
+    body = getattr(body, "decoder", body)  # OPT's head calls the decoder
     forward, body.forward = body.forward, _StandIn()
     return forward, body.forward
 

@@ -46,13 +46,13 @@ def read_out(
     best = {}
     if tops:
         tokens = torch.cat([indices for _, indices in tops]).tolist()
-        scores = _finite([top_values for top_values, _ in tops])
+        scores = finite([top_values for top_values, _ in tops])
         for position, *row in zip(positions, tokens, scores, strict=True):
             best[position] = list(zip(*row, strict=True))
-    return Readout(dict(zip(pairs, _finite(values) if values else [], strict=True)), best)
+    return Readout(dict(zip(pairs, finite(values) if values else [], strict=True)), best)
 
 
-def _finite(parts: list[Tensor]) -> list:
+def finite(parts: list[Tensor]) -> list:
     values = torch.cat(parts).cpu()
     if not values.isfinite().all():
         raise BenchError(

@@ -29,6 +29,6 @@ def eval_results(results: Sequence[Result], owner: str) -> str:
                 value=result.metrics[metric]["value"],
                 notes=notes,
             )
-            for metric in result.headline
+            for metric in result.headline_metrics
         ]
     return str(yaml.safe_dump(eval_result_entries_to_yaml(entries), sort_keys=False))

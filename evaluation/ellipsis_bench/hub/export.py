@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.hub import lm_eval
 from ellipsis_bench.hub.repositories import DATASETS, DUTCH, builders, write_dataset
 from ellipsis_bench.paths import Folder
 from ellipsis_bench.reports import output
@@ -21,19 +22,26 @@ def export(
     data_dir: Path | None = None,
     **dutch: Any,
 ) -> list[Path]:
-    """Write each dataset to `folder/<name>`. `dutch` is passed to the Dutch generator."""
+    """Write each dataset to `folder/<name>`, and their lm-eval tasks to `folder/lm-eval`.
+
+    `dutch` is passed to the Dutch generator. The paths returned are those of the datasets.
+    """
     target = Path(folder).expanduser()
     if unknown := dutch.keys() - {"grammar", "depth", "size", "seed", "lexicon"}:
         raise BenchError(f"There is no option {unknown.pop()!r}.")
     datasets = _available(names, data_dir, dutch)
     if dutch and DUTCH not in datasets:
         raise BenchError(f"Only {DUTCH} takes a {next(iter(dutch))}. Export that, or leave it out.")
+    written = [*datasets, *[lm_eval.FOLDER] * bool(lm_eval.WRITERS.keys() & datasets)]
     with output.staging(target) as scratch:
-        for name, configs in datasets.items():
-            write_dataset(scratch / name, configs)
+        for name in written:
+            if name in datasets:
+                write_dataset(scratch / name, datasets[name])
+            else:
+                lm_eval.write_tasks(scratch / name, datasets, data_dir)
             _check_is_export(target / name)
             output.check_replaceable(target / name, scratch / name)
-        for name in datasets:
+        for name in written:
             if (target / name).exists():
                 output.move_in(target / name, scratch / name)
             else:

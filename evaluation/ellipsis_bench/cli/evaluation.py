@@ -28,7 +28,10 @@ lazy from ellipsis_bench.tasks.sources import Sources
 
 @shared.with_model_options
 def run(
-    models: Annotated[list[str], Argument(metavar="MODEL...", help="Hub names or folders.")],
+    models: Annotated[
+        list[str],
+        Argument(metavar="MODEL...", help="Hub names, folders, GGUF files, or a server's names."),
+    ],
     tasks: Annotated[
         list[str] | None,
         Option(
@@ -61,11 +64,14 @@ def run(
     aside: Annotated[int | None, Option(help="Hard level: an aside of 0 to 40 words.")] = None,
     links: Annotated[int | None, Option(help="Hard level: 1 to 6 links in a chain.")] = None,
     overwrite: shared.Overwrite = False,
+    name: Annotated[str | None, Option(help="What to call the model in its results.")] = None,
     **model_options: Any,
 ) -> None:
     """Evaluate models, print their scores and save the results."""
     if stray := [model for model in models if model in TASKS and not Path(model).is_dir()]:
         raise BenchError(f"{stray[0]} is a task, not a model. Join tasks with commas: -t A,B.")
+    if name is not None and len(models) > 1:
+        raise BenchError("--name labels one model. Run each with its own.")
     reading = Reading(
         sheet, encoding, column, good_column, bad_column, condition_column, group_column
     )
@@ -77,7 +83,7 @@ def run(
         shared.log.setLevel(logging.CRITICAL if processes.rank else logging.INFO)
         if processes.device and model_options["device"] in (None, "cuda"):
             model_options["device"] = processes.device
-        runner = Runner(output_dir, overwrite, ModelOptions(**model_options), processes)
+        runner = Runner(output_dir, overwrite, ModelOptions(**model_options), processes, name)
         for model in models:
             results = []
             try:
@@ -99,7 +105,7 @@ def run(
 
 @shared.with_model_options
 def score(
-    model: Annotated[str, Argument(help="A Hub name or a folder.")],
+    model: Annotated[str, Argument(help="As for `run`.")],
     file: Annotated[
         Path, Argument(help="Text with a sentence a line, CSV, TSV, JSON Lines or xlsx.")
     ],

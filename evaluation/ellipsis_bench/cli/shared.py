@@ -48,6 +48,11 @@ MODEL_OPTIONS = {
     "shortcuts": Annotated[
         bool, Option(help="Save work in ways that match the plain forward pass.")
     ],
+    "base_url": Annotated[
+        str | None, Option(help="An OpenAI-compatible server. Its key is OPENAI_API_KEY.")
+    ],
+    "concurrency": Annotated[int, Option(help="Server: requests at a time.")],
+    "timeout": Annotated[float, Option(help="Server: seconds to wait for a reply.")],
 }
 
 

@@ -16,6 +16,11 @@ ABILITIES = {
 }
 
 
+def lack(lm: Any, ability: str) -> str:
+    """Why the model cannot do this, in its own words if it has a method `lack`."""
+    return f"{lm.info.name} {lm.lack(ability) if hasattr(lm, 'lack') else ABILITIES[ability]}"
+
+
 class LanguageModel(Protocol):
     """`evaluate` takes any object with `info`, `abilities` and a method for each of those."""
 
@@ -28,8 +33,13 @@ class LanguageModel(Protocol):
     def score(self, texts: Sequence[str], **options: Any) -> list[TextScore]:
         """Each text's log-probabilities by token. Options: `spans`, `start_token` and `pll`."""
 
-    def choose(self, texts: Sequence[str], options: Sequence[Sequence[str]]) -> list[list[float]]:
-        """For the ___ of each text, the log-probabilities of its options, normalised over them."""
+    def choose(
+        self, texts: Sequence[str], options: Sequence[Sequence[str]]
+    ) -> Sequence[list[float] | None]:
+        """For the ___ of each text, the log-probabilities of its options, normalised over them.
+
+        None is for a text whose options the model cannot all score.
+        """
 
     def complete(self, prompts: Sequence[str], **options: Any) -> list[str]:
         """Each prompt's continuation. Options: `start_token`, and the fields of `Decoding`."""

@@ -5,6 +5,7 @@ product of its verb and its noun.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -35,6 +36,19 @@ class Batch:
     names: list[tuple[int, Link]]  # each pair's text and link
 
 
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """On CUDA, `index_add` and the gradient of `index_select` otherwise add up in any order."""
+    before = torch.get_deterministic_debug_mode()
+    if torch.cuda.is_initialized():
+        torch.set_deterministic_debug_mode(before or "warn")
+    try:
+        yield
+    finally:
+        if torch.cuda.is_initialized():
+            torch.set_deterministic_debug_mode(before)
+
+
 class Probe(nn.Module):
     threshold: Tensor
     mean: Tensor
@@ -59,6 +73,7 @@ class Probe(nn.Module):
         return (verbs * nouns).sum(dim=1) * DIMENSIONS**-0.5
 
     @own_precision()
+    @repeatable()
     @torch.no_grad()
     def logits(self, standardised: Tensor, batches: Sequence[Batch]) -> Tensor:
         return torch.cat([self(standardised, batch) for batch in batches])

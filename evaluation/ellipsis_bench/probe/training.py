@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ellipsis_bench.models.local.precision import own_precision
 from ellipsis_bench.probe.features import Features
-from ellipsis_bench.probe.network import Batch, Probe, batches
+from ellipsis_bench.probe.network import Batch, Probe, batches, repeatable
 from ellipsis_bench.progress import advance
 
 LEARNING_RATE = 1e-3
@@ -48,6 +48,7 @@ def _initialised(mean: Tensor, scale: Tensor, seed: int) -> Probe:
 
 
 @own_precision()
+@repeatable()
 @torch.enable_grad()
 def _fit(
     probe: Probe,

@@ -6,7 +6,12 @@ from ellipsis_bench.results.result import Result
 from ellipsis_bench.tasks import TASKS
 from ellipsis_bench.version import YEAR, __version__
 
-KINDS = {"causal": "a causal model", "masked": "a masked model", "encoder": "an encoder"}
+KINDS = {
+    "causal": "a causal model",
+    "masked": "a masked model",
+    "encoder-decoder": "an encoder-decoder",
+    "encoder": "an encoder",
+}
 
 
 def benchmark_entry(note: str, version: str = __version__) -> str:
@@ -37,9 +42,11 @@ def made_by(result: Result) -> str:
 
 def methods_sentence(result: Result) -> str:
     kind = KINDS.get(result.kind, result.kind)
+    kind = f"on a server, on {result.date}" if "server" in result.environment else kind
+    model = result.environment.get("model", result.model)  # its own name, if --name gave another
     part = f", on at most {result.limit} groups of each subset" if result.limit else ""
     return (
-        f"We evaluated {result.model} ({kind}, revision {result.revision}) on the "
+        f"We evaluated {model} ({kind}, revision {result.revision}) on the "
         f"task {result.task} (version {result.task_version}) of ellipsis-bench {made_by(result)}"
         f"{part}, with the signature {result.signature}."
     )

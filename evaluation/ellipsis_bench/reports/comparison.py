@@ -23,6 +23,7 @@ from ellipsis_metrics.statistics import holm
 Row = dict[str, Any]
 Pairs = dict[str, tuple[Result, Result]]
 SAME_DATA = ("task", "version", "data", "seed")
+SIGNIFICANT = 0.05
 WITHHELD = "(not licensed to be passed on)"
 PRIVATE_FILE = "private-do-not-share.csv"
 
@@ -39,6 +40,7 @@ class Comparison:
     differences: list[Row]  # task, metric, a, b, difference, low, high, n, p, p_holm
     disagreements: list[Row]  # task, item, text, each outcome from 0 to 1 as a and b, private
     notes: list[str]
+    verdict: str  # on the first headline metric, in a sentence
 
     @property
     def caption(self) -> str:
@@ -54,7 +56,7 @@ class Comparison:
     def save(self, folder: Folder) -> Path:
         """Write the tables as Markdown, CSV and LaTeX, and any unlicensed text in a file apart."""
         files = {name: text for table in self.tables() for name, text in table.files().items()}
-        files["tables/notes.txt"] = f"{self.caption}\n".encode()
+        files["tables/notes.txt"] = f"{self.verdict}\n{self.caption}\n".encode()
         if private := [row for row in self.disagreements if row["private"]]:
             files[PRIVATE_FILE] = _item_table(private, "").csv().encode()
         return write_folder(folder, files, "compare") / "tables"
@@ -102,7 +104,36 @@ def compare(
         private = task_of(pair[0]).private
         disagreements += [{"task": name} | row | {"private": private} for row in rows]
     label_a, label_b = selection.distinct_labels([first[0], second[0]])
-    return Comparison(label_a, label_b, differences, disagreements, notes)
+    verdict = _verdict(label_a, label_b, pairs, differences)
+    return Comparison(label_a, label_b, differences, disagreements, notes, verdict)
+
+
+def _verdict(a: str, b: str, pairs: Pairs, differences: Sequence[Row]) -> str:
+    if not differences:
+        return f"{a} and {b} have no score in common."
+    row = differences[0]
+    first, second = pairs[row["task"]]
+    values = [row["a"], row["b"]]
+    claim = f"{a} and {b} do not differ significantly"
+    if row["p_holm"] < SIGNIFICANT:
+        claim = (
+            f"{a} scores higher than {b}"
+            if values[0] > values[1]
+            else f"{b} scores higher than {a}"
+        )
+        values.sort(reverse=True)
+    method = task_of(first).family.method
+    caution = ", but they are scored in different ways" * (
+        method(first.kind) != method(second.kind)
+    )
+    return (
+        f"On {row['task']}{first.limit_note}, {claim}: {row['metric']} {values[0]:.3f} against "
+        f"{values[1]:.3f} (p {_p_text(row['p_holm'])}){caution}."
+    )
+
+
+def _p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {p:.3f}"
 
 
 def _candidates(side: lookup.Wanted, results_dir: Folder) -> list[list[Result]]:
@@ -172,7 +203,9 @@ def _differences(a: Result, b: Result) -> tuple[list[Row], list[str]]:
     unpaired = []
     for metric in (name for name in a.headline_metrics | a.metrics if name in theirs):
         one, other = ours[metric], theirs[metric]
-        if (one.units, one.n) != (other.units, other.n):
+        if (one.units, one.n) != (other.units, other.n) or metric in task_of(
+            a
+        ).family.partial_metrics:
             unpaired.append(metric)
             continue
         found, p = difference(one, other)

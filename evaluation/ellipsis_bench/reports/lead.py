@@ -25,7 +25,9 @@ def _neighbours(result: Result, metric: str) -> list[tuple[str, float]]:
     scores = [
         (other.label.rpartition("/")[2], other.metrics[metric]["value"])
         for other in map(load_result, paths)
-        if other.protocol == result.protocol and other.revision != result.revision
+        if other.protocol == result.protocol
+        and metric in other.metrics
+        and other.revision != result.revision
     ]
     scores.sort(key=lambda score: abs(score[1] - result.metrics[metric]["value"]))
     return sorted(scores[:2], key=itemgetter(1))

@@ -57,7 +57,8 @@ class Ranking:
 
     @property
     def metrics(self) -> list[str]:
-        return list({name: None for r in self.results.values() for name in r.headline_metrics})
+        names = {name: None for r in self.results.values() for name in r.headline_metrics}
+        return [name for name in names if name not in self.family.partial_metrics]
 
     @cached_property
     def ranks(self) -> dict[str, dict[Identity, int]]:
@@ -108,7 +109,7 @@ def ranked_boards(
     keys = sorted(rankings, key=lambda key: task_order(rankings[key].first))
     boards = [
         _board(language, kind, [rankings[key] for key in found], ours)
-        for (language, kind), found in sorted(split(keys, lambda key: key[:2]).items())
+        for (language, kind, _), found in sorted(split(keys, lambda key: key[:3]).items())
     ]
     return boards, list(dict.fromkeys(left_out))
 
@@ -121,10 +122,14 @@ def _shareable(source: Result | Path) -> str:
 def _add_result(result: Result, rankings: dict[tuple[Any, ...], Ranking]) -> None:
     """A model's later result takes the place of an earlier one, unless that has more metrics."""
     task, model = task_of(result), identity(result)
-    if result.limit:
+    # A training run's checkpoints make a curve on a subset too, in a table of their own.
+    if result.limit and not STEP.search(result.label):
         raise BenchError(f"{result.label} ran {result.task} with --limit {result.limit}.")
-    key = (task.language, task.family.board or result.kind, result.protocol)
+    if result.headline_metrics.keys() <= {*task.family.partial_metrics}:
+        raise BenchError(f"{result.label} has scores for only a part of {result.task}.")
+    key = (task.language, task.family.board or result.kind, result.limit or 0, result.protocol)
     samples = task.family.samples(result.items)
+    samples = {name: samples[name] for name in samples.keys() - {*task.family.partial_metrics}}
     if key not in rankings:
         rankings[key] = Ranking(result.task, task.family, task.family.baselines(result.items))
     ranking = rankings[key]
@@ -133,12 +138,12 @@ def _add_result(result: Result, rankings: dict[tuple[Any, ...], Ranking]) -> Non
         raise BenchError(f"{result.label} lacks or adds items of {result.task}.")
     if len(result.headline) >= len(ranking.results.get(model, result).headline):
         ranking.results[model] = replace(result, items=[], details={})
-        ranking.samples[model] = {name: samples[name] for name in result.headline_metrics}
+        ranking.samples[model] = {n: samples[n] for n in result.headline_metrics if n in samples}
 
 
 def _board(language: str, kind: str, rankings: Sequence[Ranking], ours: set[Identity]) -> Board:
     for ranking, title in zip(rankings, distinct_titles([r.first for r in rankings]), strict=True):
-        ranking.title = title
+        ranking.title = title + ranking.first.limit_note
     results = {model: r for ranking in rankings for model, r in ranking.results.items()}
     labels = dict(zip(results, distinct_labels(list(results.values())), strict=True))
     lead = rankings[0]
@@ -151,5 +156,6 @@ def _board(language: str, kind: str, rankings: Sequence[Ranking], ours: set[Iden
     models = {model: Model(labels[model], results[model], model in ours) for model in order}
     title = LANGUAGES.get(language, language)
     name = f"{title.split()[0].lower()}-{kind}"
-    title += f", {lead.family.board or f'{kind} models'}"
+    name += f"-limit-{lead.first.limit}" * bool(lead.first.limit)
+    title += f", {lead.family.board or f'{kind} models'}{lead.first.limit_note}"
     return Board(name, title, lead.family.method(lead.first.kind), list(rankings), models)

@@ -34,9 +34,9 @@ def print_results(results: Sequence[Result]) -> None:
     """One model's headline metrics, then each result's signature, warnings and file."""
     out, first = console(), results[0]
     rows = [
-        (result.task if name == result.headline[0] else "", name, *_cells(estimate))
+        ("" if number else result.task, name, *_cells(estimate))
         for result in results
-        for name, estimate in result.headline_metrics.items()
+        for number, (name, estimate) in enumerate(result.headline_metrics.items())
     ]
     out.print(f"\n{first.label} ({first.kind}, {first.short_revision})\n")
     out.print(f"{lead_line(first)}\n", style="bold")
@@ -57,6 +57,7 @@ def print_results(results: Sequence[Result]) -> None:
 
 def print_comparison(comparison: Comparison) -> None:
     out = console()
+    out.print(comparison.verdict, style="bold")
     out.print(f"\nA: {comparison.a}\nB: {comparison.b}")
     for task, rows in split(comparison.differences, "task").items():
         cells = [

@@ -45,13 +45,15 @@ def loaded(found: Result | Path) -> Result:
 
 
 def _located(path: Path, results_dir: Path) -> Iterable[Result | Path]:
-    if path.is_file():
+    if path.is_file() and path.suffix != ".gguf":
         return [path]
     name, _, version = path.as_posix().partition("@")
     if path.exists():
         name, version = path.as_posix(), ""
-    if any(file for pattern in WEIGHTS for file in Path(name).glob(pattern)):
+    if Path(name).is_file() or any(f for pattern in WEIGHTS for f in Path(name).glob(pattern)):
         return _of_folder(Path(name), version, results_dir)
+    if len(packed := [*Path(name).glob("*.gguf")]) == 1 and not result_files(path):
+        return _of_folder(packed[0], version, results_dir)
     if found := result_files(path) or _named(name, version, results_dir):
         return found
     raise NoResults(
@@ -61,7 +63,7 @@ def _located(path: Path, results_dir: Path) -> Iterable[Result | Path]:
 
 
 def _of_folder(folder: Path, version: str, results_dir: Path) -> list[Result]:
-    """The results for the weights now in a model's folder, whatever name they were saved by."""
+    """The results for the weights now in a folder or GGUF file, by whatever name."""
     name, revision = folder_name(folder), f"sha256:{version}" if version else _revision(folder)
     paths = dict.fromkeys([*result_files(results_dir), *result_files(folder)])
     saved = [load_result(path) for path in paths if f'"{revision}'.encode() in path.read_bytes()]
@@ -95,6 +97,5 @@ def _named(name: str, version: str, results_dir: Path) -> list[Result]:
     return [
         result
         for result in found
-        if version == (result.ref or "main")
-        or result.revision.removeprefix("sha256:").startswith(version)
+        if version == (result.ref or "main") or result.bare_revision.startswith(version)
     ]

@@ -48,6 +48,11 @@ class Result:
         return f"{self.model}@{self.ref}" if self.ref else self.model
 
     @property
+    def date(self) -> str | None:
+        """The day on which it was computed, in UTC. Release 1.0.0 did not record it."""
+        return self.environment.get("date")
+
+    @property
     def is_local(self) -> bool:
         """Whether the model came from a folder or from memory, and not from the Hub."""
         return self.revision.startswith("sha256:")
@@ -64,11 +69,15 @@ class Result:
 
     @property
     def short_revision(self) -> str:
-        return self.revision.removeprefix("sha256:")[:7]
+        return self.bare_revision[:7]
+
+    @property
+    def bare_revision(self) -> str:
+        return self.revision.removeprefix("sha256:").removeprefix("served:")
 
     @property
     def headline_metrics(self) -> dict[str, Estimate]:
-        """A user's own items may lack some of their task's headline."""
+        """A user's own items, or what a server gives, may lack some of the task's headline."""
         return {name: self.metrics[name] for name in self.headline if name in self.metrics}
 
     def to_dict(self) -> dict[str, Any]:

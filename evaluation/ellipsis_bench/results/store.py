@@ -53,6 +53,11 @@ def probe_path(result: Path) -> Path:
     return result.with_suffix(".safetensors")
 
 
+def replies_path(result: Path) -> Path:
+    """Where a server's replies are kept until the result is saved."""
+    return result.with_suffix(".replies")
+
+
 def check_writable(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -36,19 +36,21 @@ def evaluate(
     limit: int | None = None,
     seed: int = 0,
     overwrite: bool = False,
+    name: str | None = None,
     **options: Any,
 ) -> Results:
     """Evaluate a Hub name, a folder or any `LanguageModel`: one result a task.
 
     Results are saved under `output_dir` and reused from there; None does neither. `limit` is a
-    number of groups. `items` are your own: a file, a list of rows, a data frame or a dataset.
+    number of groups, and `name` labels the results. `items` are your own: a file, a list of rows,
+    a data frame or a dataset.
     The `options` are those of `load_model`, and for your own items `sheet`, `encoding`, `column`,
     `good_column`, `bad_column`, `condition_column` and `group_column`.
     """
     limit, seed = limit and operator.index(limit), operator.index(seed)  # numpy's are not JSON
     files = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
-    reading = Reading(**{name: options.pop(name) for name in vars(Reading()) if name in options})
-    runner = Runner(output_dir, overwrite, ModelOptions.of(options))
+    reading = Reading(**{key: options.pop(key) for key in vars(Reading()) if key in options})
+    runner = Runner(output_dir, overwrite, ModelOptions.of(options), name=name)
     sources = Sources(data_dir, seed, files, clauses, aside, links)
     jobs = prepare(tasks, sources, limit, language, chat, items, reading)
     return Results(runner.run(model, jobs))

@@ -6,7 +6,7 @@ from ellipsis_bench import progress
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.inputs.reading import Reading, read_table
 from ellipsis_bench.inputs.table import SENTENCE, key
-from ellipsis_bench.models import ABILITIES, ModelOptions, TextScore, blocks, word_surprisals
+from ellipsis_bench.models import ModelOptions, TextScore, blocks, lack, word_surprisals
 from ellipsis_bench.models.loading import find_model
 
 SENTENCE_COLUMNS = ("sentence", "logprob", "mean_logprob", "tokens", "unknown_tokens")
@@ -37,7 +37,7 @@ def score(
     texts = table.values(index)
     lm = find_model(model, ModelOptions.of(model_options)).load()
     if "score" not in lm.abilities:
-        raise BenchError(f"{lm.info.name} {ABILITIES['score']}.")
+        raise BenchError(f"{lack(lm, 'score')}.")
     if hasattr(lm, "check"):  # so that a text that is too long fails before any is scored
         lm.check(texts, start_token=start_token)
     ours: dict[str, list[dict[str, Any]]] = {}

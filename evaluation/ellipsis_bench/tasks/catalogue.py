@@ -142,6 +142,10 @@ def task_of(result: Result) -> Task:
     return task
 
 
+def is_partial(result: Result) -> bool:
+    return not result.metrics.keys().isdisjoint(task_of(result).family.partial_metrics)
+
+
 def task_order(result: Result) -> tuple[int, int]:
     """A sorting key. A user's own items come last, and a task's latest version first."""
     return [*TASKS, result.task].index(result.task), -result.task_version
@@ -156,6 +160,8 @@ def check_standard(result: Result) -> None:
         cause = "was run with --limit or --seed"
     elif result.task_version != task.version:
         cause = f"is of version {result.task_version}, and the task is at version {task.version}"
+    elif is_partial(result):
+        cause = "has scores for only a part of the items"
     elif result.settings["data"] != task.data_hash:
         cause = "was run on other data than the task's own, as with --treebank or a dial"
     else:

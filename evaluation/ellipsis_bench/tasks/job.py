@@ -3,8 +3,8 @@
 import hashlib
 import json
 import random
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +39,17 @@ class Job:
                 kept.add(groups[index * len(groups) // count + offset])
         return [item for item in self.items if item.group in kept]
 
+    def fitted(self, kind: str) -> "Job":
+        """A model that can only chat is asked in chat."""
+        return (
+            replace(self, chat=True) if kind == "chat" and self.task.family.chat_metrics else self
+        )
+
+    def headline(self, metrics: Collection[str]) -> list[str]:
+        family = self.task.family
+        partial = [name for name in family.partial_metrics if name in metrics]
+        return [*self.task.headline, *family.chat_metrics * self.chat, *partial]
+
     def signature(self, model: ModelInfo) -> str:
         parts = {
             "task": self.task.name,
@@ -48,5 +59,5 @@ class Job:
             "dtype": model.dtype,
             "seed": self.seed,
             "limit": self.limit or "none",
-        }
+        } | ({"server": model.server["gives"]} if model.server else {})
         return "|".join(f"{name}:{value}" for name, value in parts.items())

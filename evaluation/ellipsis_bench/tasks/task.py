@@ -15,7 +15,14 @@ from ellipsis_metrics import Estimate, Sample, estimates
 
 Baselines = dict[str, dict[str, float]]  # by rule, then by metric
 
-METHODS = {"causal": "likelihood and generation", "masked": "pseudo-likelihood and fill-mask"}
+METHODS = {
+    "causal": "likelihood and generation",
+    "masked": "pseudo-likelihood and fill-mask",
+    "encoder-decoder": "filling the blank",
+    "no-start-token": "a server's likelihoods, which leave out the first token",
+    "next-token": "a server's likeliest next tokens",
+    "chat": "answers in chat",
+}
 WARNINGS = {
     "unknown_tokens": "{} tokens were unknown to the tokenizer",
     "identical_pairs": "{} pairs had the same tokens, and count as ties",
@@ -39,6 +46,7 @@ class Family(ABC):
     meanings: Mapping[str, str]  # a sentence for each metric; a name may have a * in it
     submitted: tuple[str, ...] = ("*",)  # the fields that `samples` and `baselines` read
     chat_metrics: tuple[str, ...] = ()  # what --chat adds to the headline
+    partial_metrics: tuple[str, ...] = ()  # what leads if a model could score only some items
     unranked: tuple[str, ...] = ()  # metrics of which more is not better
     legend = ""  # how to read its items
     board = ""  # the leaderboard's table for it; by default there is one for each kind of model

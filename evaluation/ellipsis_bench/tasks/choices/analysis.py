@@ -13,6 +13,7 @@ from ellipsis_metrics.resampling import SHARE, UNBOUNDED, Bounds
 from ellipsis_metrics.typicality import win
 
 MARGINS = {"": "margin", "_overt": "overt_margin", "_chat": "chat_margin"}  # by a metric's suffix
+SET = itemgetter("group", "set")
 RULES = (
     "constant",
     "first_mention",
@@ -25,9 +26,9 @@ RULES = (
 
 def samples(records: Sequence[Record]) -> dict[str, Sample]:
     plain = _plain(records)
-    return _metrics(plain) | {
-        f"accuracy_{kind}": _accuracy(rows, "margin") for kind, rows in _kinds(plain).items()
-    }
+    found = _metrics(plain)
+    kinds = _kinds(plain) if "accuracy" in found else {}
+    return found | {f"accuracy_{kind}": _accuracy(rows, "margin") for kind, rows in kinds.items()}
 
 
 def baselines(records: Sequence[Record]) -> Baselines:
@@ -43,7 +44,7 @@ def baselines(records: Sequence[Record]) -> Baselines:
 
 def details(records: Sequence[Record]) -> dict[str, Any]:
     plain, hard = _plain(records), split(records, "level").get("hard", [])
-    too_long = any(record["margin"] is None for record in hard)
+    too_long = any("too_long" in record for record in hard)
     families = split(plain, "family")
     found: dict[str, Any] = {
         "by_family": {name: estimates(_metrics(rows)) for name, rows in families.items()},
@@ -51,8 +52,9 @@ def details(records: Sequence[Record]) -> dict[str, Any]:
         "counts": {
             "items": len(plain),
             "groups": len(split(plain, "group")),
-            "ties": sum(record["margin"] == 0 for record in plain),
+            "ties": sum(record.get("margin") == 0 for record in plain),
             "unanswered": sum(record.get("chat_margin") == 0 for record in plain),
+            "unscored": len(plain) - len(_scored(plain, "margin")) if "margin" in plain[0] else 0,
             "too_long": len(hard) * too_long,
         },
     }
@@ -71,11 +73,27 @@ def _kinds(records: Sequence[Record]) -> dict[str, list[Record]]:
 
 
 def _metrics(records: Sequence[Record]) -> dict[str, Sample]:
+    """A part of the items gets names of its own, so that it cannot pass for the whole."""
     found: dict[str, Sample] = {}
     for suffix, margin in MARGINS.items():
-        if margin in records[0]:
+        scored = _scored(records, margin)
+        if len(scored) == len(records):
             found |= {name + suffix: sample for name, sample in _of(records, margin).items()}
+        elif scored and margin == "margin":
+            found |= _of_part(records, scored)
     return found
+
+
+def _of_part(records: Sequence[Record], scored: Sequence[Record]) -> dict[str, Sample]:
+    part, kept = _of(scored, "margin"), set(map(SET, scored))
+    found = {f"{name}_partial": part[name] for name in ("accuracy", "effect")}
+    return found | {"scored": _mean(records, lambda record: SET(record) in kept)}
+
+
+def _scored(records: Sequence[Record], margin: str) -> list[Record]:
+    """Whole sets alone: only within a set does a constant answer get half."""
+    lacking = {SET(record) for record in records if record.get(margin) is None}
+    return [record for record in records if SET(record) not in lacking]
 
 
 def _of(records: Sequence[Record], margin: str) -> dict[str, Sample]:
@@ -99,7 +117,7 @@ def _rules(records: Sequence[Record]) -> dict[str, float]:
 
 
 def _sets(records: Sequence[Record]) -> list[Record]:
-    sets = split(records, lambda record: (record["group"], record["set"]))
+    sets = split(records, SET)
     return [rows[0] | {"rows": rows} for rows in sets.values()]
 
 

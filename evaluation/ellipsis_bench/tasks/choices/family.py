@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ellie_dataset import antecedents
 from ellie_dataset.antecedents.variants import Dials, Variant
 from ellipsis_bench import progress
-from ellipsis_bench.errors import TooLong
+from ellipsis_bench.errors import TooLong, Unable
 from ellipsis_bench.models import LanguageModel
 from ellipsis_bench.results.result import Record, split
 from ellipsis_bench.tasks.choices import analysis, chat, views
@@ -16,6 +16,8 @@ LABELS = ("group", "set", "family", "level")
 DIALS = ("clauses", "aside", "links")
 CHAT_SHARE = 0.65  # about its part of the time
 MEANINGS = {
+    "*_partial": "The same on those sets alone that the model could score. It compares to nothing.",
+    "scored": "The share of variants in sets that the model could score.",
     "*_overt": "The same on twins with the gap spelled out, which need no ellipsis.",
     "unanswered_chat": "The share of a chat model's answers that pick neither option.",
     "*_chat": "The same when a chat model is asked. An answer that picks neither option is a tie.",
@@ -36,6 +38,7 @@ class Choices(Family):
     meanings = MEANINGS
     submitted = (*LABELS, *analysis.RULES, *analysis.MARGINS.values())
     chat_metrics = ("accuracy_chat", "consistency_chat")
+    partial_metrics = ("accuracy_partial", "effect_partial", "scored")
     legend = (
         "The right option is underlined, in the blank's place. A score is how much likelier the "
         "model finds it than the wrong one, in nats."
@@ -43,6 +46,8 @@ class Choices(Family):
     warning_texts = {  # noqa: RUF012
         "ties": "{} variants were ties, and count half",
         "unanswered": "{} chat answers picked neither option, and count half",
+        "unscored": "{} variants could not be scored, so this is only a part of the task. "
+        "Prompt log-probabilities, or --chat, give a score on the whole",
         "too_long": "The hard level's {} variants were left out, as the model's context is short",
     }
     samples = staticmethod(analysis.samples)
@@ -53,7 +58,7 @@ class Choices(Family):
     item_views = staticmethod(views.item_views)
 
     def needs(self, kind: str) -> set[str]:
-        return {"choose"}
+        return {"chat" if kind == "chat" else "choose"}
 
     def rule(self, kind: str) -> str:
         return {"causal": "start-token,blank-to-last-word", "masked": "fill-mask"}.get(kind, kind)
@@ -68,7 +73,12 @@ class Choices(Family):
                 if level == "plain":
                     raise
                 # The headline does not need the hard level, so a short context must not lose it.
-                records += [_record(item) | {"margin": None} for item in rows]
+                records += [_record(item) | {"margin": None, "too_long": True} for item in rows]
+        if not analysis.samples(records):
+            raise Unable(
+                f"{lm.info.name} could score no whole set of these choices. Next-token "
+                "log-probabilities score only a last word that is one token. Pass --chat."
+            )
         return records
 
 
@@ -77,13 +87,15 @@ def _asked(lm: LanguageModel, items: Sequence[Variant], in_chat: bool) -> list[R
     if items[0].level == "plain":  # the hard level's twins are long, and no metric needs them
         asked += [(n, "overt_margin", item.overt) for n, item in enumerate(items) if item.overt]
     options = [(items[n].right, items[n].wrong) for n, _, _ in asked]
-    with progress.part(CHAT_SHARE):
+    chooses = "choose" in lm.abilities
+    with progress.part(CHAT_SHARE if chooses else 1):
         answers = chat.records(lm, items) if in_chat else [{}] * len(items)
-    with progress.part(1 - CHAT_SHARE * in_chat):
-        scores = lm.choose([text for _, _, text in asked], options)
     records = [_record(item) | answer for item, answer in zip(items, answers, strict=True)]
-    for (n, name, _), (right, wrong) in zip(asked, scores, strict=True):
-        records[n][name] = right - wrong
+    if chooses:
+        with progress.part(1 - CHAT_SHARE * in_chat):
+            scores = lm.choose([text for _, _, text in asked], options)
+        for (n, name, _), row in zip(asked, scores, strict=True):
+            records[n][name] = None if row is None else row[0] - row[1]
     return records
 
 

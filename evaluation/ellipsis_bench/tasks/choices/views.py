@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
+from typing import Any
 
 from ellie_dataset.antecedents.templates import BLANK
 from ellipsis_bench.results.result import Record, Result, split
+from ellipsis_bench.tasks.choices.analysis import SET
 from ellipsis_bench.tasks.views import (
     NO_TEXT,
     Dots,
@@ -17,16 +19,22 @@ from ellipsis_bench.tasks.views import (
 )
 from ellipsis_metrics.typicality import win
 
-ACCURACIES = {"accuracy": "elided", "accuracy_overt": "spelled out", "accuracy_chat": "chat"}
+ACCURACIES = {
+    "accuracy": "elided",
+    "accuracy_partial": "elided, in part",
+    "accuracy_overt": "spelled out",
+    "accuracy_chat": "chat",
+}
+EFFECTS = {"effect": "elided", "effect_partial": "elided, in part", "effect_overt": "spelled out"}
 
 
 def figures(result: Result) -> Iterator[Dots]:
     rows = _parts(result)
     caption = "Accuracy by family, with the gap elided and spelled out. The dashed line is chance."
     yield Dots("by-family", caption, picked(rows, ACCURACIES), "accuracy", 0.5)
-    effects = picked(rows, {"effect": "elided", "effect_overt": "spelled out"})
-    caption = "How much likelier the right option is than the wrong one. The dashed line is chance."
-    yield Dots("effect", caption, effects, "effect (nats)", chance=0, share=False)
+    if EFFECTS.keys() & result.metrics:
+        caption = "How much likelier the right option is than the wrong. The dashed line is chance."
+        yield Dots("effect", caption, picked(rows, EFFECTS), "effect (nats)", chance=0, share=False)
 
 
 def overview(result: Result) -> Overview:
@@ -34,17 +42,20 @@ def overview(result: Result) -> Overview:
         label: {column: estimate["value"] for column, estimate in row.items()}
         for label, row in picked(_parts(result), ACCURACIES).items()
     }
-    for rule, scores in result.details["baselines"].items():
-        rows[f"({rule.replace('_', ' ')})"] = {"elided": scores["accuracy"]}
+    whole = next((ACCURACIES[m] for m in ("accuracy", "accuracy_chat") if m in result.metrics), "")
+    for rule, scores in result.details["baselines"].items() if whole else ():
+        rows[f"({rule.replace('_', ' ')})"] = {whole: scores.get("accuracy", 0.5)}
     return Overview("Accuracy by family, beside chance and shallow rules", rows)
 
 
 def item_views(records: Sequence[Record]) -> Iterator[ItemView]:
-    scored = (record for record in records if record["margin"] is not None)
-    for (_, name), rows in split(scored, lambda record: (record["group"], record["set"])).items():
-        margins = [row["margin"] for row in rows]
+    scored = (record for record in records if _margin(record) is not None)
+    for (_, name), rows in split(scored, SET).items():
+        margins = [_margin(row) for row in rows]
         counts = {
-            "wrong option": sum(margin <= 0 for margin in margins),
+            "wrong option": sum(
+                row.get("margin") is not None and row["margin"] <= 0 for row in rows
+            ),
             "wrong in chat": sum(row.get("chat_margin") == -1 for row in rows),
             "unanswered in chat": sum(row.get("chat_margin") == 0 for row in rows),
         }
@@ -52,6 +63,11 @@ def item_views(records: Sequence[Record]) -> Iterator[ItemView]:
         outcome = fmean(win(margin, 0) for margin in margins)
         labels = labels_of(rows[0], "family") + ["hard"] * (rows[0]["level"] == "hard")
         yield ItemView(name, outcome, [*map(_line, rows)], errors, labels, fmean(margins))
+
+
+def _margin(row: Record) -> Any:
+    """In nats or, where the model gave none, from its answer in chat."""
+    return row.get("chat_margin") if row.get("margin") is None else row["margin"]
 
 
 def _parts(result: Result) -> dict:
@@ -62,14 +78,15 @@ def _parts(result: Result) -> dict:
 
 def _line(row: Record) -> Line:
     before, _, after = row.get("text", NO_TEXT).partition(BLANK)
-    right, wrong, margin = row.get("right", ""), row.get("wrong", ""), row["margin"]
+    right, wrong, margin = row.get("right", ""), row.get("wrong", ""), _margin(row)
     note = f"chose “{right}” over “{wrong}”" if margin > 0 else f"chose “{wrong}”"
     note = note if margin else f"a tie with “{wrong}”"
-    if "overt_margin" in row:
+    if row.get("overt_margin") is not None:
         note += f"; spelled out, {row['overt_margin']:+.2f}"
     if "chat_answer" in row:
         note += (
             f"; asked with A for “{row['chat_options'][0]}”, said “{row['chat_answer'].strip()}”"
         )
     pieces = [Piece(before), Piece(right, marked=True), Piece(after)]
-    return Line("", pieces, f"{margin:+.2f}", note, margin <= 0)
+    score = "" if row.get("margin") is None else f"{margin:+.2f}"
+    return Line("", pieces, score, note, margin <= 0)

@@ -61,7 +61,7 @@ class Quintuplets(Family):
 
     def rule(self, kind: str) -> str:
         causal = "start-token" if self.start_token else "no-start-token"
-        scoring = f"pll-{self.pll}" if kind == "masked" else causal
+        scoring = {"causal": causal, "masked": f"pll-{self.pll}"}.get(kind, kind)
         return f"{scoring},{self.sentence_score},{self.matching}"
 
     def run(self, lm: LanguageModel, items: Sequence[Item], run: Run) -> list[Record]:

@@ -6,20 +6,28 @@ Its tokenizer has a token for each word of the benchmark's sentences, much as a 
 """
 
 import argparse
+from contextlib import suppress
+from typing import Any
 
 import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 
-from ellipsis_bench.running.jobs import prepare
-from ellipsis_bench.tasks.sources import Sources
+import ellie_dataset
 
 SPECIALS = {"pad_token": "<pad>", "bos_token": "<s>", "eos_token": "</s>", "mask_token": "<mask>"}
-TINY = {"vocab_size": 4096, "hidden_size": 32, "intermediate_size": 64}
+TINY = {"vocab_size": 16384, "hidden_size": 32, "intermediate_size": 64}
 TINY |= {"num_hidden_layers": 2, "num_attention_heads": 2}
 CONFIGS = {
     "gpt2-large": lambda: transformers.GPT2Config(n_embd=1280, n_layer=36, n_head=20),
     "bert": lambda: transformers.BertConfig(vocab_size=28996),
+    "llama-1b": lambda: transformers.LlamaConfig(
+        vocab_size=128256,
+        hidden_size=2048,
+        intermediate_size=8192,
+        num_hidden_layers=16,
+        num_key_value_heads=8,
+    ),
     "llama-7b": transformers.LlamaConfig,
     "tiny-llama": lambda: transformers.LlamaConfig(**TINY),
     "tiny-bert": lambda: transformers.BertConfig(**TINY),
@@ -34,8 +42,11 @@ def tokenizer(masked: bool) -> transformers.PreTrainedTokenizerFast:
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    jobs = [job for job in prepare(None, Sources()) if job.task.name in ("ellie", "quintuplets")]
-    backend.train_from_iterator((item.sentence for job in jobs for item in job.items), trainer)
+    texts = [item.sentence for item in ellie_dataset.quintuplets()]
+    texts += [f"{item.text} {item.right} {item.wrong}" for item in ellie_dataset.antecedents()]
+    with suppress(ellie_dataset.DataError):  # offline
+        texts += [item.sentence for item in ellie_dataset.corrected_ellie()]
+    backend.train_from_iterator(texts, trainer)
     if not masked:
         return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **SPECIALS)
     ends = [("<s>", 1), ("</s>", 2)]
@@ -45,18 +56,22 @@ def tokenizer(masked: bool) -> transformers.PreTrainedTokenizerFast:
     )
 
 
+def build(size: str, device: str, dtype: torch.dtype) -> Any:
+    masked = size.endswith("bert")
+    auto = transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
+    torch.manual_seed(0)
+    with torch.device(device):
+        return auto.from_config(CONFIGS[size](), dtype=dtype).eval()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("size", choices=CONFIGS)
     parser.add_argument("folder")
     args = parser.parse_args()
-    masked = args.size.endswith("bert")
-    auto = transformers.AutoModelForMaskedLM if masked else transformers.AutoModelForCausalLM
-    torch.manual_seed(0)
-    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
-        model = auto.from_config(CONFIGS[args.size](), dtype=torch.bfloat16)  # half the disk
-    model.save_pretrained(args.folder)
-    tokenizer(masked).save_pretrained(args.folder)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    build(args.size, device, torch.bfloat16).save_pretrained(args.folder)  # half the disk
+    tokenizer(args.size.endswith("bert")).save_pretrained(args.folder)
 
 
 if __name__ == "__main__":

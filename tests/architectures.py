@@ -1,6 +1,7 @@
-"""Any architecture of transformers' causal and masked mappings, tiny and with random weights."""
+"""Any architecture of transformers' language-model mappings, tiny and with random weights."""
 
 import inspect
+import re
 import warnings
 
 import torch
@@ -13,7 +14,21 @@ import tiny
 MAPPINGS = {
     "causal": modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
     "masked": modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES,
+    "image-text": modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES,
+    "encoder-decoder": modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES,
 }
+TOWER = re.compile("vision|visual|audio")
+# These split each head among an image's three axes, by default in parts too large for ours.
+MROPE = (
+    "qwen2_vl",
+    "qwen2_5_vl",
+    "qwen2_5_omni",
+    "glm4v",
+    "glm_ocr",
+    "paddleocr",
+    "hy_v4_vl",
+    "cosmos3_edge",
+)
 WINDOW = 24  # shorter than the longest test sentence, and long enough for packing
 MAX_PARAMETERS = 30_000_000
 
@@ -22,7 +37,8 @@ SMALL = {
     "vocab_size vocab_size_per_layer_input unpadded_vocab_size": tiny.VOCABULARY,
     "hidden_size d_model n_embd dim emb_dim embedding_size word_embed_proj_dim"
     " attention_hidden_size lru_width entity_emb_size input_embedding_size"
-    " output_embedding_size d_latents embedding_dim": 32,
+    " output_embedding_size d_latents embedding_dim out_hidden_size text_hidden_size embed_dim"
+    " base_channels output_dim": 32,
     "intermediate_size ffn_dim d_ff d_inner n_inner hidden_dim ffn_hidden_size"
     " decoder_ffn_dim dff encoder_ffn_dim dim_ff feed_forward_size"
     " intermediate_size_mlp dense_intermediate_size shared_intermediate_size"
@@ -47,7 +63,7 @@ SMALL = {
     " attention_window_size index_topk keep_window_size sliding_window_size": WINDOW,
     # With few heads, sparse attention's scores tie at zero, and ties break by text length.
     "index_n_heads": 32,
-    "bos_token_id cls_token_id": 1,
+    "bos_token_id cls_token_id decoder_start_token_id": 1,
     "eos_token_id sep_token_id": 2,
 }
 SETTINGS = {name: value for names, value in SMALL.items() for name in names.split()}
@@ -57,6 +73,7 @@ LAYERS = [
     "n_layers",
     "num_layers",
     "decoder_layers",
+    "num_decoder_layers",
     "encoder_layers",
 ]
 _REFORMER = {
@@ -71,6 +88,7 @@ OWN = {
         "attn_config": {"kv_n_heads": 2, "rope_theta": 1e4, "clip_qkv": 8.0},
         "ffn_config": {"ffn_hidden_size": 32, "hidden_size": 32},
     },
+    "chameleon": {"vocabulary_map": {"<image>": 399}},
     "dots1": {"n_shared_experts": 1},
     "falcon_h1": {"mamba_d_ssm": 64},
     "kolibri1_1": {"index_num_heads": 2},
@@ -79,6 +97,8 @@ OWN = {
     "mamba2": {"num_heads": 4},
     "mimo_v2_flash": {"num_attention_heads": 4},
     "reformer": _REFORMER,
+    "longt5": {"decoder_start_token_id": 0},
+    "t5": {"decoder_start_token_id": 0},
     "xmod": {"default_language": "en_XX"},
     "zamba": {"num_hidden_layers": 8, "attn_layer_period": 2, "attn_layer_offset": 1},
     "zaya": {"num_experts_per_tok": 1},
@@ -101,6 +121,11 @@ def build(kind, model_type):
     raise NotBuildable(faults[0])
 
 
+def small_config(model_type):
+    config_class = transformers.CONFIG_MAPPING[model_type]
+    return config_class(**_small(config_class, 2))
+
+
 def _build(kind, model_type, layers):
     model_class = getattr(transformers, MAPPINGS[kind][model_type])
     config_class = model_class.config_class
@@ -120,7 +145,9 @@ def _build(kind, model_type, layers):
         for name, weight in model.named_parameters():
             if weight.dim() > 1 and "A_log" not in name:
                 weight.normal_(0, min(0.2, 1.2 * weight.shape[-1] ** -0.5))
-        logits = model(input_ids=torch.arange(5, 65)[None], **reference.no_cache(model)).logits
+        ids = torch.arange(5, 65)[None]
+        targets = {"decoder_input_ids": ids} if config.is_encoder_decoder else {}
+        logits = model(input_ids=ids, **targets, **reference.no_cache(model)).logits
     if not logits.isfinite().all():
         raise ValueError("its logits are not finite")
     return model
@@ -134,5 +161,15 @@ def _small(config_class, layers):
         settings |= {name: layers for name in LAYERS if name in accepted}
     for name in config_class.sub_configs:
         if (part := getattr(defaults, name, None)) is not None:
-            settings[name] = _small(type(part), layers) | {"model_type": part.model_type}
+            # A tower is never run, so one layer will do.
+            own = layers and 1 if TOWER.search(name) else layers
+            settings[name] = _small(type(part), own) | {"model_type": part.model_type}
+            if name == "decoder" and hasattr(part, "add_cross_attention"):
+                settings[name] |= {"is_decoder": True, "add_cross_attention": True}
+    settings |= {name: layers for name in ["depth"] if layers and name in accepted}
+    if config_class.model_type.startswith(MROPE) and "rope_parameters" in accepted:
+        rope = defaults.rope_parameters
+        if rope and "rope_theta" in rope and not config_class.model_type.endswith("vision"):
+            sections = {"mrope_section": [2, 3, 3], "partial_rotary_factor": 1.0}
+            settings["rope_parameters"] = rope | sections
     return settings

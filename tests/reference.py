@@ -1,5 +1,7 @@
 """Slow and obviously right: one sequence at a time, through the model's own forward pass."""
 
+import re
+
 import torch
 
 
@@ -57,7 +59,7 @@ def choice(model, tokenizer, text, options, start=None):
     scores = []
     for option in options:
         if start is not None:
-            filled = (before + option + after).rstrip(".")
+            filled = re.sub(r"\W+$", "", before + option + after)
             ids = start + tokenizer(filled, add_special_tokens=False).input_ids
             scores.append(sum(causal_logprobs(model, ids)))
             continue
@@ -69,3 +71,38 @@ def choice(model, tokenizer, text, options, start=None):
             hidden = ids[:at] + [tokenizer.mask_token_id] * (stop - at) + ids[stop:]
             scores[-1] += distributions(model, hidden)[at, ids[at]].item()
     return torch.tensor(scores, dtype=torch.float64).log_softmax(-1).tolist()
+
+
+@torch.no_grad()
+def infilling(model, tokenizer, text, options):
+    """By the model's own loss: T5 writes the option between sentinels, and BART the whole text."""
+    t5 = "<extra_id_0>" in tokenizer.get_vocab()
+    before, _, after = text.partition(" ___")
+    whole = tokenizer(f"{before} the{after}")  # which is one token
+    source, blank = whole.input_ids, "<extra_id_0>" if t5 else tokenizer.mask_token
+    source[whole.char_to_token(len(before) + 1)] = blank = tokenizer.convert_tokens_to_ids(blank)
+    scores = []
+    for option in options:
+        labels = tokenizer(text.replace("___", option)).input_ids
+        if t5:
+            own = tokenizer(f" {option}", add_special_tokens=False).input_ids
+            labels = [blank, *own, tokenizer.convert_tokens_to_ids("<extra_id_1>")]
+        loss = model(input_ids=torch.tensor([source]), labels=torch.tensor([labels])).loss
+        scores.append(-loss.item() * len(labels))
+    return torch.tensor(scores, dtype=torch.float64).log_softmax(-1).tolist()
+
+
+@torch.no_grad()
+def answer(model, tokenizer, question, steps):
+    """An encoder-decoder's greedy answer, up to the first special token after its words."""
+    source, settings = torch.tensor([tokenizer(question).input_ids]), model.generation_config
+    start = settings.decoder_start_token_id
+    ids, text = [settings.bos_token_id if start is None else start], ""
+    for _ in range(steps):
+        logits = model(input_ids=source, decoder_input_ids=torch.tensor([ids]), use_cache=False)[0]
+        ids.append(token := logits[0, -1].argmax().item())
+        special = getattr(tokenizer.added_tokens_decoder.get(token), "special", False)
+        if token == tokenizer.eos_token_id or (special and text.strip()):
+            break
+        text = tokenizer.decode(ids[1:], skip_special_tokens=True)
+    return text if text.strip() else ""

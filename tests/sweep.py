@@ -2,7 +2,7 @@
 
 python tests/sweep.py                 every architecture, tiny and random
 python tests/sweep.py --bfloat16      the same in bfloat16
-python tests/sweep.py causal:llama    these architectures
+python tests/sweep.py causal:llama    these architectures, or all of a kind such as image-text
 python tests/sweep.py --real NAME...  real checkpoints
 """
 
@@ -36,8 +36,30 @@ def check_architecture(kind, model_type, bfloat16=False):
         model = architectures.build(kind, model_type)
     except architectures.NotBuildable as error:
         return Verdict("not buildable", str(error))
-    tokenizer = tiny.bpe() if kind == "causal" else tiny.wordpiece()
+    if model.config.is_encoder_decoder:
+        return check_encoder_decoder(model)
+    tokenizer = tiny.wordpiece() if kind == "masked" else tiny.bpe()
     return (check_bfloat16 if bfloat16 else check)(model, tokenizer)
+
+
+def check_encoder_decoder(model):
+    """In float32 alone, as these take no shortcuts."""
+    t5 = "t5" in model.config.model_type and "gemma" not in model.config.model_type
+    tokenizer, gap = tiny.bpe("<s> $A </s>"), 0
+    tokenizer.add_special_tokens({"mask_token": "<mask>"})
+    tokenizer.add_tokens(["<extra_id_0>", "<extra_id_1>"] * t5, special_tokens=True)
+    try:
+        lm = eb.load_model(model, tokenizer=tokenizer)
+        answers = lm.chat(SHORT, max_new_tokens=3)
+        if "choose" in lm.abilities:
+            found = lm.choose(*zip(*tiny.CHOICES, strict=True))
+            expected = [reference.infilling(model, tokenizer, *choice) for choice in tiny.CHOICES]
+            gap = _largest_gap(found, expected)
+    except eb.BenchError as error:
+        return Verdict("refused", str(error))
+    same_text = answers == [reference.answer(model, tokenizer, text, 3) for text in SHORT]
+    note = f"choices within {gap:.0e}" if "choose" in lm.abilities else "chat alone"
+    return Verdict("plain" if same_text and gap <= TOLERANCE else "WRONG", note)
 
 
 def check_bfloat16(model, tokenizer):
@@ -124,6 +146,10 @@ def _choices(lm, model, tokenizer):
     start = list(lm.tokenizer.start(len(tokenizer))) if lm.kind == "causal" else None
     found = lm.choose(*zip(*tiny.CHOICES, strict=True))
     expected = (reference.choice(model, tokenizer, *choice, start) for choice in tiny.CHOICES)
+    return _largest_gap(found, expected)
+
+
+def _largest_gap(found, expected):
     rows = zip(found, expected, strict=True)
     return max(abs(a - b) for row in rows for a, b in zip(*row, strict=True))
 
@@ -159,7 +185,10 @@ def main(arguments):
     every = [f"{kind}:{name}" for kind, names in architectures.MAPPINGS.items() for name in names]
     real, bfloat16 = "--real" in arguments, "--bfloat16" in arguments
     counts = Counter()
-    for name in [name for name in arguments if not name.startswith("--")] or every:
+    named = [name for name in arguments if not name.startswith("--")]
+    for name in (
+        named if real else [n for n in every if not named or {n, n.split(":")[0]} & {*named}]
+    ):
         try:
             verdict = (
                 check_checkpoint(name) if real else check_architecture(*name.split(":"), bfloat16)

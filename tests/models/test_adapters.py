@@ -106,3 +106,24 @@ def test_a_hub_repository_is_told_apart_as_a_folder_is(base, tmp_path, monkeypat
     expected = reference.causal_logprobs(adapted, IDS)
     assert lm.score(TEXT)[0].logprobs == pytest.approx(expected, abs=1e-4)
     assert lm.info.revision == f"{commit}+{eb.load_model(base).info.revision}"
+
+
+@pytest.mark.parametrize("tied", [True, False])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"modules_to_save": ["embed_tokens", "lm_head"]},
+        {"target_modules": ["q_proj", "embed_tokens", "lm_head"]},
+        {"trainable_token_indices": [400]},
+    ],
+)
+def test_an_adapter_with_added_tokens(tied, settings, tmp_path):
+    base = tiny.save(tiny.causal("llama", tie_word_embeddings=tied), tiny.bpe(), tmp_path / "base")
+    model = transformers.AutoModelForCausalLM.from_pretrained(base)
+    model.resize_token_embeddings(408, mean_resizing=False)
+    config = peft.LoraConfig(task_type="CAUSAL_LM", init_lora_weights=False, **settings)
+    adapted = peft.get_peft_model(model, config).eval()
+    adapted.save_pretrained(tmp_path / "adapter", save_embedding_layers=True)
+    [score] = eb.load_model(tmp_path / "adapter").score(TEXT)
+    assert score.logprobs == pytest.approx(reference.causal_logprobs(adapted, IDS), abs=1e-4)

@@ -49,9 +49,9 @@ def test_unigram_sampling_is_off():
 
 
 def test_a_chat_template_is_not_told_the_time():
-    tokenizer = tiny.bpe(chat_template="{{ strftime_now('%Y %f') }}")
+    tokenizer = tiny.bpe(chat_template="{{ messages[0].content }}{{ strftime_now('%Y %f') }}")
     lm = eb.load_model(tiny.causal("gpt2"), tokenizer=tokenizer)
-    assert lm.tokenizer.chat(TEXT) == tuple(tokenizer("2027 000000").input_ids)
+    assert lm.tokenizer.chat(TEXT) == tuple(tokenizer(f"{TEXT}2027 000000").input_ids)
 
 
 @loaders

@@ -8,10 +8,10 @@ FAST = """causal:gptj causal:xglm causal:gpt_bigcode causal:qwen3 causal:olmo2
 causal:phi3 causal:falcon
 causal:gemma3_text causal:mixtral causal:gpt_oss causal:deepseek_v3 causal:smollm3 causal:starcoder2
 masked:xlm-roberta masked:mpnet masked:longformer masked:fnet masked:convbert masked:mobilebert
-masked:roformer masked:nystromformer"""
+masked:roformer masked:nystromformer image-text:llava image-text:mistral3 causal:llama4"""
 PLAIN = """causal:rwkv causal:jamba causal:mamba2 causal:recurrent_gemma causal:qwen3_next
-causal:openai-gpt causal:bart masked:funnel"""
-REFUSED = "causal:xlnet causal:cpmant masked:bart"
+causal:openai-gpt causal:bart masked:funnel encoder-decoder:t5 encoder-decoder:bart"""
+REFUSED = "causal:xlnet causal:cpmant"
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,9 @@ def test_a_model_with_no_trained_head_is_refused(auto, message, tmp_path):
         eb.load_model(model, tokenizer=tiny.wordpiece())
 
 
-def test_an_encoder_decoder_is_refused(tmp_path):
-    transformers.BartConfig(architectures=["BartForConditionalGeneration"]).save_pretrained(
-        tmp_path
-    )
-    with pytest.raises(eb.BenchError, match="encoder-decoder"):
+def test_an_encoder_decoder_that_takes_no_text_is_refused(tmp_path):
+    transformers.WhisperConfig().save_pretrained(tmp_path)
+    with pytest.raises(eb.BenchError, match="does not turn text into text"):
         eb.load_model(tmp_path)
 
 
@@ -175,3 +173,28 @@ def test_one_switch_turns_every_shortcut_off(folder, request):
     assert plain.shortcuts == list(plain.encoder.shortcuts) == []
     for found, expected in zip(plain.score(tiny.TEXTS), fast.score(tiny.TEXTS), strict=True):
         assert found.logprobs == pytest.approx(expected.logprobs, abs=1e-4)
+
+
+@pytest.mark.parametrize("part", ["model", "forward", "layer"])
+def test_a_compiled_model_is_scored_uncompiled(part):
+    model = tiny.causal("gpt2").train()
+    expected = eb.load_model(model, tokenizer=tiny.bpe()).score(tiny.TEXTS)
+
+    def never(*_):
+        pytest.fail("compiled")
+
+    if part == "model":
+        model = torch.compile(model, backend=never)
+    elif part == "forward":
+        model.forward = torch.compile(model.forward, backend=never)
+    else:
+        model.transformer.h[0] = torch.compile(model.transformer.h[0], backend=never)
+    assert eb.load_model(model, tokenizer=tiny.bpe()).score(tiny.TEXTS) == expected
+
+
+def test_mistrals_own_tokenizer_is_never_chosen(tmp_path, monkeypatch):
+    tiny.save(tiny.causal("mistral"), tiny.bpe(), tmp_path)
+    (tmp_path / "tekken.json").write_text("{}")
+    resolver = "transformers.integrations.mistral.tokenizer.resolve_mistral_format"
+    monkeypatch.setattr(resolver, lambda *_, **__: (True, None))  # as with mistral-common
+    assert eb.load_model(tmp_path).score(tiny.TEXTS[0])[0].total < 0

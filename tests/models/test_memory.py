@@ -2,11 +2,14 @@ import weakref
 
 import pytest
 import torch
+import transformers
 
 import ellipsis_bench as eb
 import tiny
 from ellipsis_bench.models import ModelOptions
 from ellipsis_bench.models.local import loading, placement
+from ellipsis_bench.models.local.checkpoint import find_checkpoint
+from ellipsis_bench.models.local.forward.batching import Budget
 from ellipsis_bench.models.local.forward.network import Network
 
 
@@ -45,7 +48,9 @@ def test_out_of_memory_halves_the_batch_and_goes_on(folder, request, monkeypatch
 def test_a_model_too_large_for_float32_runs_in_bfloat16_and_says_so(
     causal_folder, monkeypatch, caplog
 ):
-    monkeypatch.setattr(placement, "_room", lambda device: 3 * tiny.causal("gpt2").num_parameters())
+    monkeypatch.setattr(
+        placement, "_memory", lambda device: 3 * tiny.causal("gpt2").num_parameters()
+    )
     [result] = eb.evaluate(causal_folder, "quintuplets", limit=1, output_dir=None, device="cpu")
     assert "dtype:bfloat16" in result.signature
     assert "runs in bfloat16" in caplog.text
@@ -53,23 +58,64 @@ def test_a_model_too_large_for_float32_runs_in_bfloat16_and_says_so(
         eb.load_model(causal_folder, dtype="float32", device="cpu")
 
 
+@pytest.mark.parametrize("sequences", [None, 1024])
 @pytest.mark.parametrize(
-    ("parameters", "device", "dtype", "spread"),
-    [
-        (20, None, "float32", False),
-        (40, None, "float32", True),
-        (90, None, "bfloat16", True),
-        (40, "cuda:1", "bfloat16", False),
-    ],
+    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory (MPS allocated")]
 )
-def test_two_cards_are_used_before_precision_is_given_up(
-    monkeypatch, parameters, device, dtype, spread
-):
+def test_the_budget_falls_no_further_than_it_must(error, sequences):
+    budget, failures = Budget.on(torch.device("cuda"), sequences), []
+
+    def job(batch):
+        if 16 * len(batch) > 1024:
+            failures.append(len(batch))
+            raise error
+        return batch
+
+    done = list(budget.run(budget.by_length(range(6400), lambda _: 16), job))
+    assert (budget.tokens, len(done), failures) == (1024, 100, [1024, 512, 256, 128])
+    assert [item for batch in done for item in batch] == list(range(6400))
+
+
+def test_another_error_is_no_shortage_of_memory():
+    with pytest.raises(RuntimeError, match="must match"):
+        list(
+            Budget.on(torch.device("cpu"), None).run(
+                [[1, 2]], lambda _: torch.ones(2) + torch.ones(3)
+            )
+        )
+
+
+@pytest.fixture
+def two_cards(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(placement, "find_device", lambda name: torch.device(name or "cuda:0"))
-    monkeypatch.setattr(placement, "_room", lambda device: 100)
-    chosen = placement.place("model", parameters, ModelOptions(device=device))
-    assert (chosen.dtype, chosen.spread) == (dtype, {0: 100, 1: 100} if spread else None)
+    monkeypatch.setattr(placement, "_memory", lambda device: 80 * 10**9)
+
+
+@pytest.mark.parametrize(("billions", "dtype"), [(15, "float32"), (30, "bfloat16")])
+def test_the_dtype_is_the_same_alone_and_on_one_processs_card(two_cards, billions, dtype):
+    for device in (None, "cuda:1"):
+        chosen = placement.place("model", billions * 10**9, ModelOptions(device=device))
+        assert (chosen.dtype, chosen.spread) == (dtype, None)
+
+
+def test_a_70b_model_fits_on_two_cards_or_in_four_bits_on_one(two_cards, tmp_path):
+    config = transformers.LlamaConfig(
+        vocab_size=128256,
+        hidden_size=8192,
+        intermediate_size=28672,
+        num_hidden_layers=80,
+        num_attention_heads=64,
+        num_key_value_heads=8,
+    )
+    config.save_pretrained(tmp_path)
+    whole = find_checkpoint(tmp_path, ModelOptions())
+    assert sum(whole.placement.spread.values()) > 2 * whole.info.parameters > 140e9
+    with pytest.raises(eb.BenchError, match=r"needs 141\.1 GB"):
+        find_checkpoint(tmp_path, ModelOptions(device="cuda:0"))
+    config.quantization_config = transformers.BitsAndBytesConfig(load_in_4bit=True)
+    config.save_pretrained(tmp_path)
+    assert find_checkpoint(tmp_path, ModelOptions()).placement.spread is None
 
 
 def test_a_model_is_freed_before_the_next_is_read(masked_folder, causal_folder, monkeypatch):

@@ -115,9 +115,10 @@ class Refusing(BaseHTTPRequestHandler):
     """Answers as the Hub does, with the error that the repository is named for."""
 
     def do_HEAD(self):
-        code = self.path.split("/")[2]
-        self.send_response(403 if code == "GatedRepo" else 404)
+        code = self.path.removeprefix("/api/models").split("/")[2]
+        self.send_response(int(code) if code.isdigit() else 403 if code == "GatedRepo" else 404)
         self.send_header("X-Error-Code", code)
+        self.send_header("X-Error-Message", "Invalid credentials in Authorization header")
         self.send_header("Content-Length", "0")
         self.end_headers()
 
@@ -133,8 +134,13 @@ def test_each_refusal_of_the_hub_has_its_own_remedy(tmp_path):
         "RepoNotFound": "Check the spelling",
         "RevisionNotFound": "no revision 'v9'",
         "EntryNotFound": "has no config.json",
+        "401": "refused the token",
+        "403": "denied access",
+        "429": "limiting requests",
     }
     script = f"""
+import time
+time.sleep = lambda seconds: None
 for code in {list(remedies)}:
     try:
         eb.load_model("lab/" + code, revision="v9")
@@ -147,9 +153,8 @@ for code in {list(remedies)}:
             script, HF_ENDPOINT=f"http://127.0.0.1:{hub.server_port}", HF_HOME=str(tmp_path)
         )
         hub.shutdown()
-    assert [remedy in line for remedy, line in zip(remedies.values(), lines, strict=True)] == [
-        True
-    ] * 4
+    for remedy, line in zip(remedies.values(), lines, strict=True):
+        assert remedy in line
 
 
 def test_chat_is_a_separate_measure_that_follows_the_template():

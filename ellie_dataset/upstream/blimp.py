@@ -1,9 +1,12 @@
-"""The two ellipsis sets of BLiMP (Warstadt et al. 2020, CC BY 4.0)."""
+"""The ellipsis sets of BLiMP and of its Turkish and Chinese counterparts."""
 
+import csv
 import json
+import tarfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ellie_dataset.upstream.pinned import DataDir, Upstream
+from ellie_dataset.upstream.pinned import DataDir, Upstream, pinned_sources
 
 BLIMP = Upstream(
     "BLiMP",
@@ -20,17 +23,6 @@ BLIMP = Upstream(
     },
     subfolder="data/",
 )
-BLIMP_CITATION = """\
-@article{warstadt-etal-2020-blimp,
-  title = {{BL}i{MP}: The Benchmark of Linguistic Minimal Pairs for {E}nglish},
-  author = {Warstadt, Alex and Parrish, Alicia and Liu, Haokun and Mohananey, Anhad and Peng, Wei
-    and Wang, Sheng-Fu and Bowman, Samuel R.},
-  journal = {Transactions of the Association for Computational Linguistics},
-  volume = {8},
-  pages = {377--392},
-  year = {2020},
-  doi = {10.1162/tacl_a_00321}
-}"""
 
 
 @dataclass(frozen=True)
@@ -42,10 +34,31 @@ class MinimalPair:
 
 
 def blimp_ellipsis(data_dir: DataDir = None) -> list[MinimalPair]:
+    return _pairs(BLIMP.read(file, data_dir) for file in BLIMP.sha256)
+
+
+def turblimp_ellipsis(data_dir: DataDir = None) -> list[MinimalPair]:
+    source = pinned_sources()["turblimp"]
+    [file] = source.sha256
+    lines = source.path(file, data_dir).read_text("utf-8-sig").splitlines()
+    return [
+        MinimalPair(str(number), "ellipsis", row["good_sentence"], row["bad_sentence"])
+        for number, row in enumerate(csv.DictReader(lines, delimiter=";"), 1)
+    ]
+
+
+def zhoblimp_ellipsis(data_dir: DataDir = None) -> list[MinimalPair]:
+    source = pinned_sources()["zhoblimp"]
+    [file] = source.sha256
+    with tarfile.open(source.path(file, data_dir)) as archive:
+        names = sorted(name for name in archive.getnames() if "/ellipsis_" in name)
+        return _pairs(part.read().decode() for part in map(archive.extractfile, names) if part)
+
+
+def _pairs(files: Iterable[str]) -> list[MinimalPair]:
     pairs = []
-    for file in BLIMP.sha256:
-        for row in map(json.loads, BLIMP.read(file, data_dir).splitlines()):
-            subset = row["UID"].removeprefix("ellipsis_")
-            group = f"{subset}-{row['pairID']}"
-            pairs.append(MinimalPair(group, subset, row["sentence_good"], row["sentence_bad"]))
+    for row in (json.loads(line) for text in files for line in text.splitlines()):
+        subset = row["UID"].removeprefix("ellipsis_")
+        group = f"{subset}-{row['pairID']}"
+        pairs.append(MinimalPair(group, subset, row["sentence_good"], row["sentence_bad"]))
     return pairs

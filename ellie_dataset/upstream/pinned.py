@@ -4,7 +4,9 @@ __lazy_modules__ = ["requests"]
 
 import hashlib
 import os
+import tomllib
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
 import requests
@@ -77,3 +79,9 @@ class Upstream:
         except OSError as error:
             raise self._failure(f"Cannot cache {self.name}: {error}.") from error
         return Path(path)
+
+
+def pinned_sources() -> dict[str, Upstream]:
+    """The sources that pins.toml lists, by folder."""
+    pins = tomllib.loads((files(__package__) / "pins.toml").read_text("utf-8"))
+    return {folder: Upstream(folder=folder, **fields) for folder, fields in pins.items()}

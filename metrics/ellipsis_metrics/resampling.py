@@ -46,6 +46,7 @@ class Sample:
     size: float  # the effective number of groups, which is lower if their weights differ
     strata: np.ndarray
     bounds: Bounds
+    symmetric: bool = False  # whether its interval is Student's own, to go with a t-test
 
     @classmethod
     def of_function(
@@ -140,7 +141,7 @@ def _interval(sample: Sample) -> Bounds | None:
             return None  # The groups differ only by rounding, so there is no variance to use.
         # Skew makes Student's interval miss on the side of the long tail. The first term of the
         # Cornish-Fisher expansion says how far to extend it there.
-        skew = (2 * t**2 + 1) / 6 * float(terms**2 @ terms) / variance
+        skew = (2 * t**2 + 1) / 6 * float(terms**2 @ terms) / variance * (not sample.symmetric)
         low, high = sample.value - margin + min(skew, 0), sample.value + margin + max(skew, 0)
         return max(low, least), min(high, most)
     share, size = min(max((sample.value - least) / span, 0), 1), sample.size

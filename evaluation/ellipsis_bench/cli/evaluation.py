@@ -14,6 +14,7 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models import ModelOptions
 from ellipsis_bench.paths import RESULTS
 lazy from ellipsis_bench.inputs.reading import Reading
+lazy from ellipsis_bench.reports.row_files import check_output, write_rows
 lazy from ellipsis_bench.reports.tables import write_csv
 lazy from ellipsis_bench.reports.terminal import print_results
 lazy from ellipsis_bench.reproduce.dutch import reproduce_dutch
@@ -39,8 +40,18 @@ def run(
         ),
     ] = None,
     items: Annotated[
-        Path | None, Option(help="A table of your own choices, quintuplets or minimal pairs.")
+        Path | None,
+        Option(help="A table of your own: an experiment, choices, quintuplets or pairs."),
     ] = None,
+    items_name: Annotated[
+        str | None, Option(help="What to call them. Default: the file's name.")
+    ] = None,
+    factors: Annotated[
+        str | None, Option(help="An experiment's factor columns, with commas.")
+    ] = None,
+    rating: Annotated[str | None, Option(help="Its column of ratings or reading times.")] = None,
+    participant_column: Annotated[str | None, Option(help="Its column of participants.")] = None,
+    regions: shared.Regions = None,
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
     column: shared.Column = None,
@@ -48,7 +59,7 @@ def run(
     bad_column: Annotated[str | None, Option(help="The column of bad sentences.")] = None,
     condition_column: Annotated[str | None, Option(help="The column of conditions.")] = None,
     group_column: Annotated[str | None, Option(help="The column of a group's shared id.")] = None,
-    language: Annotated[str, Option(help="en or nl: whose tasks run when none is named.")] = "en",
+    language: Annotated[str, Option(help="en, nl, tr, zh or mul: whose tasks run.")] = "en",
     chat: Annotated[
         bool, Option("--chat", help="Also ask each item through the chat template.")
     ] = False,
@@ -73,7 +84,18 @@ def run(
     if name is not None and len(models) > 1:
         raise BenchError("--name labels one model. Run each with its own.")
     reading = Reading(
-        sheet, encoding, column, good_column, bad_column, condition_column, group_column
+        sheet,
+        encoding,
+        column,
+        good_column,
+        bad_column,
+        condition_column,
+        group_column,
+        factors,
+        regions,
+        rating,
+        participant_column,
+        items_name,
     )
     sources = Sources(data_dir, seed, treebank or (), clauses, aside, links)
     # Read the data first: importing torch is slow, and a mistake should be reported at once.
@@ -112,7 +134,12 @@ def score(
     words: Annotated[
         bool, Option("--words", help="A row for each word, with its surprisal.")
     ] = False,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="A .xlsx, .parquet, .jsonl or .csv file to write."),
+    ] = None,
     column: shared.Column = None,
+    regions: shared.Regions = None,
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
     start_token: Annotated[bool, Option(help="Causal: score the first token too.")] = True,
@@ -120,11 +147,16 @@ def score(
     **model_options: Any,
 ) -> None:
     """Print each sentence's log-probability as CSV, beside the file's other columns."""
-    reading = {"column": column, "sheet": sheet, "encoding": encoding}
+    reading = {"column": column, "regions": regions, "sheet": sheet, "encoding": encoding}
+    if output:
+        check_output(output, file)
     rows = score_sentences(
         model, file, words=words, start_token=start_token, pll=pll, **reading, **model_options
     )
-    write_csv(rows, sys.stdout)
+    if output:
+        write_rows(rows, output)
+    else:
+        write_csv(rows, sys.stdout)
 
 
 def reproduce(

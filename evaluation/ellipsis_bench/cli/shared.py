@@ -30,6 +30,7 @@ Encoding = Annotated[
     str | None, Option(help="Of a text file, such as cp1254. Default: detected from its bytes.")
 ]
 Column = Annotated[str | None, Option(help="The column that holds the sentences.")]
+Regions = Annotated[str | None, Option(help="The columns that hold its regions, with commas.")]
 Device = Annotated[
     str | None, Option(help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")
 ]

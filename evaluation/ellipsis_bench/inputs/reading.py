@@ -27,9 +27,20 @@ class Reading:
     bad_column: str | None = None
     condition_column: str | None = None
     group_column: str | None = None
+    factors: str | Sequence[str] | None = None  # an experiment's
+    regions: str | Sequence[str] | None = None
+    rating: str | None = None
+    participant_column: str | None = None
+    items_name: str | None = None
 
 
 DEFAULT_READING = Reading()
+
+
+def names_in(listed: str | Sequence[str] | None) -> list[str]:
+    """From a list, or from text with commas."""
+    names = listed.split(",") if isinstance(listed, str) else listed or ()
+    return [name.strip() for name in names if name.strip()]
 
 
 def read_table(

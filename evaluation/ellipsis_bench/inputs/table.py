@@ -44,6 +44,10 @@ class Table:
                 raise BenchError(f"{where} has no {heading}. Fill it in, or delete the row.")
             if JSON.match(cell) and cell.endswith(("]", "}")):
                 raise BenchError(f"{where} has a list or a dict as its {heading}. Put text there.")
+        return self.cells(column)
+
+    def cells(self, column: int) -> list[str]:
+        """The same for a column whose cells may be empty."""
         return [unicodedata.normalize("NFC", " ".join(c[column].split())) for _, c in self.rows]
 
 
@@ -58,6 +62,18 @@ def make_table(name: str, header: list[str], rows: Iterable[Row]) -> Table:
 
 def key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def distinct_names(names: Sequence[str], ours: Iterable[str]) -> list[str]:
+    """The user's names, each made distinct from ours and from the others so that none is lost."""
+    taken, found = set(map(key, ours)), []
+    for index, name in enumerate(names):
+        heading = name or f"column_{index + 1}"
+        while key(heading) in taken:
+            heading += "_input"
+        taken.add(key(heading))
+        found.append(heading)
+    return found
 
 
 def filled(cells: list[str]) -> int:

@@ -9,6 +9,7 @@ from ellipsis_bench.models.types import (
     TextScore,
     as_texts,
     blocks,
+    is_unspaced_break,
     shared_length,
     spans_of,
     tokens_of,

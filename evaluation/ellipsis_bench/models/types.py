@@ -5,11 +5,18 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
 
 Span = tuple[int, int]
+
+# Thai, Lao, Burmese, Khmer, and the characters and punctuation of Chinese and Japanese.
+UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff"
+    "\uff01-\uff9f\U00020000-\U000323af]"
+)
 
 
 @dataclass(frozen=True)
@@ -108,13 +115,20 @@ def spans_of(texts: Sequence[str], spans: Sequence[Span] | None) -> Sequence[Spa
 
 def word_surprisals(
     text: str, offsets: Sequence[Sequence[int]], logprobs: Sequence[float | None]
-) -> Iterator[tuple[re.Match[str], float | None]]:
-    """Each word between spaces, with its surprisal in bits if all its tokens are scored."""
+) -> Iterator[tuple[Span, float | None]]:
+    """Each word's span, with its surprisal in bits if all its tokens are scored."""
     starts, ends = zip(*offsets, strict=True)
-    for word in re.finditer(r"\S+", text):
-        first, stop = bisect_right(ends, word.start()), bisect_left(starts, word.end())
-        logprob = _total(logprobs[first:stop])
-        yield word, None if logprob is None else -logprob / math.log(2)
+    cuts = [right[0] for left, right in pairwise(offsets) if is_unspaced_break(text, left, right)]
+    for run in re.finditer(r"\S+", text):
+        inner = cuts[bisect_right(cuts, run.start()) : bisect_left(cuts, run.end())]
+        for start, end in pairwise([run.start(), *inner, run.end()]):
+            logprob = _total(logprobs[bisect_right(ends, start) : bisect_left(starts, end)])
+            yield (start, end), None if logprob is None else -logprob / math.log(2)
+
+
+def is_unspaced_break(text: str, left: Sequence[int], right: Sequence[int]) -> bool:
+    """In a script with no spaces, each token is a word, unless it splits a character."""
+    return 0 < left[1] <= right[0] and bool(UNSPACED.search(text, left[1] - 1, right[0] + 1))
 
 
 def _total(pieces: Sequence[float | None]) -> float | None:

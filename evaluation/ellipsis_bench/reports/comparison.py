@@ -163,7 +163,8 @@ def _matched(first: Sequence[Result], second: Sequence[Result]) -> Pairs:
 
     theirs = {items(result): result for result in sorted(second, key=selection.completeness)}
     ordered = sorted(
-        selection.most_complete(r for r in first if items(r) in theirs), key=task_order
+        selection.most_complete(selection.current([r for r in first if items(r) in theirs])),
+        key=task_order,
     )
     named = zip(selection.distinct_titles(ordered), ordered, strict=True)
     return {name: (result, theirs[items(result)]) for name, result in named}

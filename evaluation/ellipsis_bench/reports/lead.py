@@ -10,7 +10,7 @@ from ellipsis_bench.results.store import load_result
 
 def lead_line(result: Result) -> str:
     metric, estimate = next(iter(result.headline_metrics.items()))
-    score = f"{result.task} {metric}{result.limit_note}: {estimate['value']:.3f}"
+    score = f"{result.title} {metric}{result.limit_note}: {estimate['value']:.3f}"
     parts = [f"{score} {interval(estimate)}"]
     if (chance := result.details["baselines"].get("chance", {}).get(metric)) is not None:
         parts.append(f"chance {chance:.3f}")

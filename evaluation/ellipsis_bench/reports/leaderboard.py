@@ -1,6 +1,5 @@
 """The leaderboard: one static page of a user's results among ours, with its tables and figures."""
 
-import io
 import logging
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ from ellipsis_bench.reports.citation import bibtex
 from ellipsis_bench.reports.output import write_folder
 from ellipsis_bench.reports.pages import page, size_text
 from ellipsis_bench.reports.rankings import Board, ranked_boards
-from ellipsis_bench.reports.tables import Cell, Table, write_csv
+from ellipsis_bench.reports.tables import Cell, Table, csv_text
 from ellipsis_bench.reports.trends import trends
 from ellipsis_bench.results.lookup import Wanted, bundled_folder, located
 from ellipsis_bench.results.store import result_files
@@ -46,9 +45,8 @@ def leaderboard_files(own: Wanted, bundled: bool = True) -> dict[str, bytes]:
     }
     rankings = [ranking for board in boards for ranking in board.rankings]
     tasks = [(ranking.first.task, ranking.first.task_version) for ranking in rankings]
-    write_csv([row for board in boards for row in _scores(board)], scores := io.StringIO())
     files = {
-        "scores.csv": scores.getvalue().encode(),
+        "scores.csv": csv_text([row for board in boards for row in _scores(board)]).encode(),
         "index.html": page(
             "leaderboard.html",
             boards=boards,

@@ -12,7 +12,7 @@ from ellipsis_bench.reports.figures import DrawnFigure, draw_figure
 from ellipsis_bench.reports.output import manifest_name, write_folder
 from ellipsis_bench.reports.pages import page
 from ellipsis_bench.reports.sentences import with_text
-from ellipsis_bench.reports.tables import Table
+from ellipsis_bench.reports.tables import Table, csv_text
 from ellipsis_bench.results import selection
 from ellipsis_bench.results.lookup import Wanted, find_results
 from ellipsis_bench.results.result import Record, Result, split
@@ -32,6 +32,7 @@ class Section:
     figures: Sequence[DrawnFigure] = ()
     items: dict[str, Any] | None = None  # a legend, and each item's view
     private_items: dict[str, Any] | None = None  # the same, with text that may not be passed on
+    data: dict[str, bytes] = field(default_factory=dict)  # files for a user's own statistics
 
 
 def report(
@@ -53,7 +54,7 @@ def report(
     pages = []
     for own, name in zip(models, selection.distinct_labels([m[0] for m in models]), strict=True):
         target = folder if output_dir and len(models) == 1 else folder / file_name(name)
-        shown = sorted(selection.most_complete(own), key=task_order)
+        shown = sorted(selection.most_complete(selection.current(own)), key=task_order)
         files = _files(shown, data_dir)
         pages.append(write_folder(target, files, "report") / "index.html")
     return pages
@@ -76,7 +77,7 @@ def _files(results: Sequence[Result], data_dir: Folder | None) -> dict[str, byte
     references = bibtex([(r.task, r.task_version) for r in results], made_by(results[0]))
     files = summary.files()
     for section in sections:
-        files |= section.metrics.files()
+        files |= section.metrics.files() | section.data
         for figure in section.figures:
             files |= figure.table.files() | (figure.plot.files() if figure.plot else {})
     if private := {s.name: s.private_items for s in sections if s.private_items}:
@@ -137,4 +138,7 @@ def _section(result: Result, name: str, data_dir: Folder | None) -> Section:
         notes.append(f"Its sentences have no licence, so they are in {PRIVATE_FILE} alone")
     meanings = split(result.metrics, family.meaning)
     figures = [draw_figure(figure, name) for figure in family.figures(result)]
-    return Section(name, result, notes, metrics, meanings, figures, public, private)
+    tables = family.data(result.items).items()
+    data = {f"tables/{name}-{part}.csv": csv_text(rows).encode() for part, rows in tables}
+    notes += [f"For your own statistics: {', '.join(data)}"] * bool(data)
+    return Section(name, result, notes, metrics, meanings, figures, public, private, data)

@@ -13,12 +13,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ellipsis_bench.tasks.views import Boxes, Curves, Dots
+from ellipsis_bench.tasks.views import Boxes, Curves, Dots, Lines
 from ellipsis_metrics import Estimate
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Each has its own marker too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "osD^vPX"
+DASHES = ("-", "--", ":", "-.")
 GREY = "#8c8c8c"
 WIDTH, HEIGHT = 4.2, 2.9  # inches
 STYLE: Any = {
@@ -53,12 +54,14 @@ class Plot:
         return {f"figures/{self.name}.svg": self.svg, f"figures/{self.name}.pdf": self.pdf}
 
 
-def plot(name: str, caption: str, draw: Callable[[Axes], None], height: float = HEIGHT) -> Plot:
+def plot(
+    name: str, caption: str, draw: Callable[..., None], height: float = HEIGHT, panels: int = 1
+) -> Plot:
     """The legend goes above the axes, where it can hide nothing."""
     with matplotlib.style.context(["default", STYLE]):
         figure = Figure(figsize=(WIDTH, height), layout="constrained")
-        draw(axes := figure.subplots())
-        handles, labels = axes.get_legend_handles_labels()
+        draw(*figure.subplots(ncols=panels, squeeze=False)[0])
+        handles, labels = figure.axes[0].get_legend_handles_labels()
         if len(labels) > 1:
             columns = max(1, min(3, 64 // (max(map(len, labels)) + 6)))
             rows = ceil(len(labels) / columns)
@@ -141,6 +144,26 @@ def boxes(name: str, figure: Boxes) -> Plot:
         axes.grid(axis="y")
 
     return plot(name, figure.caption, draw)
+
+
+def lines(name: str, figure: Lines) -> Plot:
+    def draw(*panels: Axes) -> None:
+        for axes, (axis, rows) in zip(panels, figure.panels.items(), strict=True):
+            for index, (key, style) in enumerate(zip(series, styles(), strict=False)):
+                shift = (index - (len(series) - 1) / 2) * 0.24 / max(3, len(series))
+                found = {x + shift: row[key] for x, row in enumerate(rows.values()) if key in row}
+                values, errors = [e["value"] for e in found.values()], error_bars([*found.values()])
+                dashes = DASHES[index % len(DASHES)]
+                axes.errorbar([*found], values, errors, ls=dashes, label=shortened(key), **style)
+            slanted = sum(map(len, rows)) * len(panels) > 48
+            turn: Any = {"rotation": 30, "ha": "right"} if slanted else {}
+            axes.set_xticks(range(len(rows)), [*map(shortened, rows)], **turn)
+            axes.set(xlabel=figure.heading, ylabel=axis, xlim=(-0.4, len(rows) - 0.6))
+            axes.grid(axis="y")
+
+    rows = (row for panel in figure.panels.values() for row in panel.values())
+    series = list(dict.fromkeys(key for row in rows for key in row))
+    return plot(name, figure.caption, draw, panels=len(figure.panels))
 
 
 def curves(name: str, figure: Curves) -> Plot:

@@ -11,13 +11,27 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models.folders import STEP
 from ellipsis_bench.results.lookup import loaded
 from ellipsis_bench.results.result import Result, split
-from ellipsis_bench.results.selection import Identity, distinct_labels, distinct_titles, identity
+from ellipsis_bench.results.selection import (
+    Identity,
+    current,
+    distinct_labels,
+    distinct_titles,
+    identity,
+)
 from ellipsis_bench.tasks.catalogue import task_of, task_order
 from ellipsis_bench.tasks.task import Baselines, Family
 from ellipsis_metrics import Sample
 from ellipsis_metrics.paired import ranks
 
-LANGUAGES = {"en": "English", "nl": "Dutch", "de": "German", "own": "Own items"}
+LANGUAGES = {
+    "en": "English",
+    "nl": "Dutch",
+    "de": "German",
+    "tr": "Turkish",
+    "zh": "Chinese",
+    "mul": "Many languages",
+    "own": "Own items",
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +78,7 @@ class Ranking:
     def ranks(self) -> dict[str, dict[Identity, int]]:
         """By metric, and then by model."""
         found = {}
-        for metric in set(self.metrics) - set(self.family.unranked):
+        for metric in filter(self.family.is_ranked, self.metrics):
             samples = {model: s[metric] for model, s in self.samples.items() if metric in s}
             found[metric] = dict(zip(samples, ranks(list(samples.values())), strict=True))
         return found
@@ -97,7 +111,7 @@ def ranked_boards(
 ) -> tuple[list[Board], list[str]]:
     """The boards, and why each result that is not on one was left out."""
     rankings: dict[tuple[Any, ...], Ranking] = {}
-    ours, left_out = set(), []
+    ours, left_out, read = set(), [], []
     for is_own, sources in ((False, bundled), (True, own)):
         for source in sources:
             try:
@@ -106,12 +120,24 @@ def ranked_boards(
                 left_out.append(str(error).replace(str(source), _shareable(source)))
             else:
                 ours |= {identity(result)} if is_own else set()
+                read.append(replace(result, items=[], details={}))
+    left_out += _drop_superseded(rankings, read)
     keys = sorted(rankings, key=lambda key: task_order(rankings[key].first))
     boards = [
         _board(language, kind, [rankings[key] for key in found], ours)
         for (language, kind, _), found in sorted(split(keys, lambda key: key[:3]).items())
     ]
     return boards, list(dict.fromkeys(left_out))
+
+
+def _drop_superseded(rankings: dict[tuple[Any, ...], Ranking], results: list[Result]) -> list[str]:
+    """Of a user's edited items, only the last version is shown."""
+    shown = current(results)
+    protocols, up_to_date = {r.protocol for r in shown}, {(identity(r), r.title) for r in shown}
+    for key in [key for key in rankings if key[-1] not in protocols]:
+        del rankings[key]
+    stale = (r for r in results if (identity(r), r.title) not in up_to_date)
+    return [f"{r.label} ran an earlier version of {r.title}." for r in stale]
 
 
 def _shareable(source: Result | Path) -> str:

@@ -52,4 +52,4 @@ def _fields(item: Any) -> Record:
     for field in fields(item):
         value = getattr(item, field.name)
         found |= _fields(value) if is_dataclass(value) else {field.name: value}
-    return found
+    return found | ({"sentence": item.sentence} if hasattr(item, "sentence") else {})

@@ -72,8 +72,7 @@ class Table:
             for row, cell in zip(rows, cells, strict=True):
                 parts = cell if isinstance(cell, dict) else {"value": cell}
                 row |= {column: parts.get(key) for column, key in keys.items()}
-        write_csv(rows, file := io.StringIO())
-        return file.getvalue()
+        return csv_text(rows)
 
     def _alignments(self, left: str, right: str) -> list[str]:
         return [left] * self.labels + [right] * (len(self.columns) - self.labels)
@@ -93,6 +92,11 @@ def interval(estimate: Estimate) -> str:
     if estimate["low"] is None:
         return "(no interval)"
     return f"({text(estimate['low'])}, {text(estimate['high'])})"
+
+
+def csv_text(rows: Sequence[dict[str, Any]]) -> str:
+    write_csv(rows, file := io.StringIO())
+    return file.getvalue()
 
 
 def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:

@@ -34,7 +34,7 @@ def print_results(results: Sequence[Result]) -> None:
     """One model's headline metrics, then each result's signature, warnings and file."""
     out, first = console(), results[0]
     rows = [
-        ("" if number else result.task, name, *_cells(estimate))
+        ("" if number else result.title, name, *_cells(estimate))
         for result in results
         for number, (name, estimate) in enumerate(result.headline_metrics.items())
     ]

@@ -48,6 +48,11 @@ class Result:
         return f"{self.model}@{self.ref}" if self.ref else self.model
 
     @property
+    def title(self) -> str:
+        """The task's name, or that of a user's own items."""
+        return str(self.environment.get("items_name", self.task))
+
+    @property
     def date(self) -> str | None:
         """The day on which it was computed, in UTC. Release 1.0.0 did not record it."""
         return self.environment.get("date")

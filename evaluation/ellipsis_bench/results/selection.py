@@ -45,6 +45,18 @@ def latest(results: Sequence[Result]) -> list[Result]:
     return [r for r in results if r.task_version == newest[identity(r), r.task]]
 
 
+def current(results: Sequence[Result]) -> list[Result]:
+    """Leaves out a result on a user's items if there is one on a later edit of them."""
+    named = (result for result in results if "items_name" in result.environment)
+    by_age = sorted(named, key=lambda result: result.environment["items_modified"])
+    last = {result.title: result.settings["data"] for result in by_age}
+    return [
+        r
+        for r in results
+        if "items_name" not in r.environment or r.settings["data"] == last[r.title]
+    ]
+
+
 def distinct_labels(models: Sequence[Result]) -> list[str]:
     """A name for the model of each result, with its revision and dtype if another has that name."""
     repeats = Counter(result.label for result in models)
@@ -55,10 +67,10 @@ def distinct_labels(models: Sequence[Result]) -> list[str]:
 
 
 def distinct_titles(results: Sequence[Result]) -> list[str]:
-    """Each result's task name, with its version, seed or data hash where that is needed."""
+    """Each result's title, with its version, seed or data hash where that is needed."""
     newest = {result.task: result.task_version for result in sorted(results, key=VERSION)}
     titles = [
-        r.task
+        r.title
         + f"-v{r.task_version}" * (r.task_version < newest[r.task])
         + f"-seed-{r.seed}" * bool(r.seed)
         for r in results

@@ -45,7 +45,8 @@ def evaluate(
     number of groups, and `name` labels the results. `items` are your own: a file, a list of rows,
     a data frame or a dataset.
     The `options` are those of `load_model`, and for your own items `sheet`, `encoding`, `column`,
-    `good_column`, `bad_column`, `condition_column` and `group_column`.
+    `good_column`, `bad_column`, `condition_column`, `group_column`, `factors`, `regions`,
+    `rating`, `participant_column` and `items_name`.
     """
     limit, seed = limit and operator.index(limit), operator.index(seed)  # numpy's are not JSON
     files = [treebank] if isinstance(treebank, str | os.PathLike) else treebank

@@ -1,11 +1,15 @@
 """From the tasks that a user names to jobs with their data at hand."""
 
 import logging
+import os
+import time
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.inputs.reading import DEFAULT_READING, Reading
+from ellipsis_bench.results.store import file_name
 from ellipsis_bench.tasks.catalogue import TASKS, find_tasks, language_tasks
 from ellipsis_bench.tasks.job import Job
 from ellipsis_bench.tasks.own.reading import own_task
@@ -29,7 +33,7 @@ def prepare(
             f"The limit ({limit}) must be at least 1, and the seed ({sources.seed}) at least 0."
         )
     if items is None and reading != DEFAULT_READING:
-        raise BenchError("A sheet, an encoding or a column belongs to your own table. Add --items.")
+        raise BenchError("A sheet, a name or a column belongs to your own table. Add --items.")
     listed = names if names is None or isinstance(names, str) else ",".join(names)
     if named := listed is not None and listed.strip().lower() != "all":
         tasks = find_tasks(listed or "")
@@ -59,6 +63,17 @@ def prepare(
             limit,
             chat and bool(task.family.chat_metrics),
             named or task.name not in TASKS,
+            {} if task.name in TASKS else _label(items, reading.items_name),
         )
         for task, rows in loaded
     ]
+
+
+def _label(items: Any, name: str | None) -> dict[str, Any]:
+    """Items that have a name also have a time, by which their last version is known."""
+    path = Path(items).expanduser() if isinstance(items, str | os.PathLike) else None
+    if name is not None and not any(map(str.isalnum, name)):
+        raise BenchError(f"The name {name!r} must have a letter or a digit.")
+    if not (label := file_name(name or (path.stem if path else ""))):
+        return {}
+    return {"items_name": label, "items_modified": path.stat().st_mtime if path else time.time()}

@@ -54,7 +54,7 @@ class Runner:
         for job in (job.fitted(info.kind) for job in jobs):
             path = self._path(job, info)
             try:
-                if not (result := self.processes.first(partial(self._saved, path))):
+                if not (result := self.processes.first(partial(self._saved, job, path))):
                     shares = self.processes.gather(partial(self._share, job, found, path))
                     result = self.processes.first(
                         partial(self._finish, job, info, found.info.name, shares, path)
@@ -98,7 +98,7 @@ class Runner:
             folder, info.name, info.revision, job.task.name, job.signature(info)
         )
 
-    def _saved(self, path: Path | None) -> Result | None:
+    def _saved(self, job: Job, path: Path | None) -> Result | None:
         if path and path.exists() and not self.overwrite:
             log.info("Reusing %s", path)
             result = store.load_result(path, remedy="Delete it, or run with --overwrite.")
@@ -108,6 +108,8 @@ class Runner:
                     "it. To ask it again, pass --overwrite.",
                     result.date,
                 )
+            if (environment := result.environment | job.label) != result.environment:
+                return store.save_result(replace(result, environment=environment), path, True)
             return result
         if path:
             store.check_writable(path.parent)
@@ -150,7 +152,7 @@ class Runner:
             with suppress(PackageNotFoundError):
                 libraries[name] = version(name)
         environment = {"date": datetime.now(UTC).date().isoformat(), "libraries": libraries}
-        environment |= next(where for rows, where in shares if rows)
+        environment |= next(where for rows, where in shares if rows) | job.label
         more = {"training_run": info.run, "server": info.server, "model": self.name and source}
         result = Result(
             task=job.task.name,

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import ellie_dataset
 from dutch_ellipsis_cfg import credit
 from ellie_dataset.hub.catalogue import ELLIE_CITATION
-from ellie_dataset.upstream.blimp import BLIMP_CITATION, blimp_ellipsis
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.results.result import Result
 from ellipsis_bench.tasks.choices import family as choices
@@ -13,7 +12,7 @@ from ellipsis_bench.tasks.crossed.family import Crossed
 from ellipsis_bench.tasks.dutch_probe import family as dutch_probe
 from ellipsis_bench.tasks.own.tasks import OWN_TASKS
 from ellipsis_bench.tasks.pairs import dutch as dutch_pairs
-from ellipsis_bench.tasks.pairs.family import Pairs
+from ellipsis_bench.tasks.public import PUBLIC_TESTS
 from ellipsis_bench.tasks.quintuplets.authors import AuthorsQuintuplets
 from ellipsis_bench.tasks.quintuplets.family import Quintuplets
 from ellipsis_bench.tasks.task import Task
@@ -88,18 +87,7 @@ TASKS = {
             load=lambda sources: ellie_dataset.crossed(sources.seed),
             family=Crossed(),
         ),
-        Task(
-            name="blimp-ellipsis",
-            version=2,
-            language="en",
-            data_hash="67a67a625b95",
-            description="BLiMP's two ellipsis sets (Warstadt et al. 2020): 2,000 pairs, downloaded",
-            headline=("accuracy", "accuracy_n_bar_1", "accuracy_n_bar_2"),
-            citations=(BLIMP_CITATION,),
-            withheld=("good", "bad"),
-            load=lambda sources: blimp_ellipsis(sources.data_dir),
-            family=Pairs(),
-        ),
+        *PUBLIC_TESTS,
         Task(
             name="dutch-probe",
             version=2,

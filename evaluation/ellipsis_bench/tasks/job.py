@@ -4,7 +4,7 @@ import hashlib
 import json
 import random
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,7 @@ class Job:
     limit: int | None = None
     chat: bool = False
     named: bool = True  # if it was not, a model that cannot do it just leaves it out
+    label: dict[str, Any] = field(default_factory=dict)  # the name and time of a user's items
 
     @cached_property
     def data_hash(self) -> str:
@@ -40,15 +41,13 @@ class Job:
         return [item for item in self.items if item.group in kept]
 
     def fitted(self, kind: str) -> "Job":
-        """A model that can only chat is asked in chat."""
-        return (
-            replace(self, chat=True) if kind == "chat" and self.task.family.chat_metrics else self
-        )
+        """A model that can do the task only in chat is asked in chat."""
+        return replace(self, chat=self.chat or "chat" in self.task.family.needs(kind))
 
     def headline(self, metrics: Collection[str]) -> list[str]:
         family = self.task.family
         partial = [name for name in family.partial_metrics if name in metrics]
-        return [*self.task.headline, *family.chat_metrics * self.chat, *partial]
+        return [*(self.task.headline or metrics), *family.chat_metrics * self.chat, *partial]
 
     def signature(self, model: ModelInfo) -> str:
         parts = {

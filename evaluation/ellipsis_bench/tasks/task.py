@@ -47,7 +47,7 @@ class Family(ABC):
     submitted: tuple[str, ...] = ("*",)  # the fields that `samples` and `baselines` read
     chat_metrics: tuple[str, ...] = ()  # what --chat adds to the headline
     partial_metrics: tuple[str, ...] = ()  # what leads if a model could score only some items
-    unranked: tuple[str, ...] = ()  # metrics of which more is not better
+    unranked: tuple[str, ...] = ()  # metrics of which more is not better; a name may have a *
     legend = ""  # how to read its items
     board = ""  # the leaderboard's table for it; by default there is one for each kind of model
     divisible = True  # whether several processes can each take some of its groups
@@ -88,6 +88,10 @@ class Family(ABC):
         """The records come joined with their items' fields, where the items can be had."""
         return ()
 
+    def data(self, records: Sequence[Record]) -> dict[str, list[dict[str, Any]]]:
+        """Tables of rows by name, for a user's own statistics."""
+        return {}
+
     def overview(self, result: Result) -> Overview | None:
         """A table for the terminal to print under the headline."""
         return None
@@ -98,6 +102,9 @@ class Family(ABC):
 
     def meaning(self, metric: str) -> str:
         return next((text for name, text in self.meanings.items() if fnmatchcase(metric, name)), "")
+
+    def is_ranked(self, metric: str) -> bool:
+        return not any(fnmatchcase(metric, name) for name in self.unranked)
 
     def warnings(self, result: Result) -> list[str]:
         counts = result.details.get("counts", {})
@@ -111,7 +118,7 @@ class Task:
     language: str
     description: str
     family: Family
-    headline: tuple[str, ...]  # models are sorted by the first
+    headline: tuple[str, ...]  # models are sorted by the first; with none, it is every metric
     load: Callable[[Sources], Sequence[Any]]  # dataclasses with a `group`, and perhaps a `subset`
     options: tuple[str, ...] = ()  # the fields of `Sources` that only this task reads
     data_hash: str = ""  # of the standard items, which a submitted result must have been run on

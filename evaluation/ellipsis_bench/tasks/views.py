@@ -23,7 +23,7 @@ class Dots:
     chance: float | None = None
     share: bool = True
     heading: str = "part"  # of the labels, in its table
-    p_values: Mapping[str, Sequence[float]] = field(default_factory=dict)  # more columns there
+    p_values: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # more columns there
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,17 @@ class Curves:
     marked: int
 
 
-Figure = Dots | Boxes | Curves
+@dataclass(frozen=True)
+class Lines:
+    """A line for each series, through its estimate at each label. Panels stand side by side."""
+
+    name: str
+    caption: str
+    heading: str  # of the labels
+    panels: Mapping[str, Rows]  # by what their axis shows
+
+
+Figure = Dots | Boxes | Curves | Lines
 
 
 class Overview(NamedTuple):

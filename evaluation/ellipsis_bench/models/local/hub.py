@@ -40,7 +40,10 @@ def listing(name: str, revision: str | None) -> list[str]:
     try:
         folder = Path(huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=[]))
     except FAILURES as error:
-        raise BenchError(f"{name} is not a folder, and {_cause(error, revision)}") from error
+        raise BenchError(
+            f"{name} has no config.json on the Hub, or no GGUF file that can be listed "
+            f"({type(error).__name__}). Name such a file as {name}/FILE.gguf."
+        ) from error
     return [path.relative_to(folder).as_posix() for path in folder.rglob("*")]
 
 
@@ -53,8 +56,6 @@ def _cause(error: BaseException, revision: str | None) -> str:
         return (
             "the Hub has no such model. Check the spelling; if it is private, run `hf auth login`."
         )
-    if isinstance(error, errors.RemoteEntryNotFoundError):
-        return "its repository on the Hub has no config.json and no GGUF file."
     if huggingface_hub.constants.HF_HUB_OFFLINE:
         return "is not in the cache. Unset HF_HUB_OFFLINE to download it."
     # The client looks in its cache after a refusal, and keeps the refusal as the cause.

@@ -14,7 +14,7 @@ from jinja2 import TemplateError
 from tokenizers import pre_tokenizers
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models import Span, TextScore, as_texts, tokens_of
+from ellipsis_bench.models import Span, TextScore, as_texts, is_unspaced_break, tokens_of
 
 Ids = tuple[int, ...]
 
@@ -42,9 +42,11 @@ class Encoded:
         """For each token, the index just past the last piece of its word."""
         ends = list(range(1, len(self.ids) + 1))
         for index in reversed(range(len(self.ids) - 1)):
-            between = self.text[self.offsets[index][0] : self.offsets[index + 1][1]]
+            left, right = self.offsets[index : index + 2]
             # A tokenizer with no pre-tokenizer calls the whole text one word.
-            if self.words[index] == self.words[index + 1] and len(between.split()) <= 1:
+            apart = len(self.text[left[0] : right[1]].split()) > 1
+            apart |= is_unspaced_break(self.text, left, right)
+            if self.words[index] == self.words[index + 1] and not apart:
                 ends[index] = ends[index + 1]
         return ends
 

@@ -12,7 +12,12 @@ from ellipsis_metrics import Sample, estimates
 from ellipsis_metrics.resampling import SHARE, UNBOUNDED, Bounds
 from ellipsis_metrics.typicality import win
 
-MARGINS = {"": "margin", "_overt": "overt_margin", "_chat": "chat_margin"}  # by a metric's suffix
+MARGINS = {  # by a metric's suffix
+    "": "margin",
+    "_overt": "overt_margin",
+    "_chat": "chat_margin",
+    "_overt_chat": "overt_chat_margin",
+}
 SET = itemgetter("group", "set")
 RULES = (
     "constant",
@@ -21,6 +26,7 @@ RULES = (
     "bag_of_words",
     "main_clause",
     "clause_deleted",
+    "negation",
 )
 
 
@@ -98,11 +104,11 @@ def _scored(records: Sequence[Record], margin: str) -> list[Record]:
 
 def _of(records: Sequence[Record], margin: str) -> dict[str, Sample]:
     found, sets = {"accuracy": _accuracy(records, margin)}, _sets(records)
-    if margin != "chat_margin":
+    if "chat" not in margin:
         found["effect"] = _mean(records, lambda record: record[margin], UNBOUNDED)
     if len(sets) < len(records):
         found["consistency"] = _mean(sets, lambda each: all(r[margin] > 0 for r in each["rows"]))
-    if margin == "chat_margin":
+    if "chat" in margin:
         found["unanswered"] = _mean(records, lambda record: record[margin] == 0)
     return found
 
@@ -112,7 +118,7 @@ def _accuracy(records: Sequence[Record], margin: str) -> Sample:
 
 
 def _rules(records: Sequence[Record]) -> dict[str, float]:
-    known = (rule for rule in RULES if records[0][rule] is not None)
+    known = (rule for rule in RULES if records[0].get(rule) is not None)
     return {rule: _mean(records, itemgetter(rule)).value for rule in known}
 
 

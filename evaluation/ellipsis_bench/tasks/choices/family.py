@@ -1,16 +1,17 @@
 """Have a model choose between the two options of each variant, and of its overt twin."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ellie_dataset import antecedents
 from ellie_dataset.antecedents.variants import Dials, Variant
 from ellipsis_bench import progress
 from ellipsis_bench.errors import TooLong, Unable
 from ellipsis_bench.models import LanguageModel
-from ellipsis_bench.results.result import Record, split
+from ellipsis_bench.results.result import Record, Result, split
 from ellipsis_bench.tasks.choices import analysis, chat, views
 from ellipsis_bench.tasks.sources import Sources
 from ellipsis_bench.tasks.task import Family, Run
+from ellipsis_bench.tasks.views import Dots, Overview
 
 LABELS = ("group", "set", "family", "level")
 DIALS = ("clauses", "aside", "links")
@@ -19,7 +20,7 @@ MEANINGS = {
     "*_partial": "The same on those sets alone that the model could score. It compares to nothing.",
     "scored": "The share of variants in sets that the model could score.",
     "*_overt": "The same on twins with the gap spelled out, which need no ellipsis.",
-    "unanswered_chat": "The share of a chat model's answers that pick neither option.",
+    "unanswered*": "The share of a chat model's answers that pick neither option.",
     "*_chat": "The same when a chat model is asked. An answer that picks neither option is a tie.",
     "accuracy": "How often the option that fits the gap's antecedent wins. Ties count half.",
     "accuracy_form": "The accuracy on what may stand at the gap.",
@@ -37,7 +38,7 @@ def load(sources: Sources) -> list[Variant]:
 class Choices(Family):
     meanings = MEANINGS
     submitted = (*LABELS, *analysis.RULES, *analysis.MARGINS.values())
-    chat_metrics = ("accuracy_chat", "consistency_chat")
+    chat_metrics: tuple[str, ...] = ("accuracy_chat", "consistency_chat")
     partial_metrics = ("accuracy_partial", "effect_partial", "scored")
     legend = (
         "The right option is underlined, in the blank's place. A score is how much likelier the "
@@ -53,9 +54,16 @@ class Choices(Family):
     samples = staticmethod(analysis.samples)
     baselines = staticmethod(analysis.baselines)
     details = staticmethod(analysis.details)
-    figures = staticmethod(views.figures)
-    overview = staticmethod(views.overview)
     item_views = staticmethod(views.item_views)
+
+    def figures(self, result: Result) -> Iterator[Dots]:
+        return views.figures(result)
+
+    def overview(self, result: Result) -> Overview:
+        return views.overview(result)
+
+    def in_chat(self, lm: LanguageModel, items: Sequence[Variant]) -> list[Record]:
+        return chat.records(lm, items)
 
     def needs(self, kind: str) -> set[str]:
         return {"chat" if kind == "chat" else "choose"}
@@ -68,7 +76,7 @@ class Choices(Family):
         for level, rows in split(items, lambda item: item.level).items():
             try:
                 with progress.part(len(rows) / len(items)):
-                    records += _asked(lm, rows, run.chat)
+                    records += self._asked(lm, rows, run.chat)
             except TooLong:
                 if level == "plain":
                     raise
@@ -81,27 +89,26 @@ class Choices(Family):
             )
         return records
 
-
-def _asked(lm: LanguageModel, items: Sequence[Variant], in_chat: bool) -> list[Record]:
-    asked = [(n, "margin", item.text) for n, item in enumerate(items)]
-    if items[0].level == "plain":  # the hard level's twins are long, and no metric needs them
-        asked += [(n, "overt_margin", item.overt) for n, item in enumerate(items) if item.overt]
-    options = [(items[n].right, items[n].wrong) for n, _, _ in asked]
-    chooses = "choose" in lm.abilities
-    with progress.part(CHAT_SHARE if chooses else 1):
-        answers = chat.records(lm, items) if in_chat else [{}] * len(items)
-    records = [_record(item) | answer for item, answer in zip(items, answers, strict=True)]
-    if chooses:
-        with progress.part(1 - CHAT_SHARE * in_chat):
-            scores = lm.choose([text for _, _, text in asked], options)
-        for (n, name, _), row in zip(asked, scores, strict=True):
-            records[n][name] = None if row is None else row[0] - row[1]
-    return records
+    def _asked(self, lm: LanguageModel, items: Sequence[Variant], in_chat: bool) -> list[Record]:
+        asked = [(n, "margin", item.text) for n, item in enumerate(items)]
+        if items[0].level == "plain":  # the hard level's twins are long, and no metric needs them
+            asked += [(n, "overt_margin", item.overt) for n, item in enumerate(items) if item.overt]
+        options = [(items[n].right, items[n].wrong) for n, _, _ in asked]
+        chooses = "choose" in lm.abilities
+        with progress.part(CHAT_SHARE if chooses else 1):
+            answers = self.in_chat(lm, items) if in_chat else [{}] * len(items)
+        records = [_record(item) | answer for item, answer in zip(items, answers, strict=True)]
+        if chooses:
+            with progress.part(1 - CHAT_SHARE * in_chat):
+                scores = lm.choose([text for _, _, text in asked], options)
+            for (n, name, _), row in zip(asked, scores, strict=True):
+                records[n][name] = None if row is None else row[0] - row[1]
+        return records
 
 
 def _record(item: Variant) -> Record:
     """A constant answer is taken to be the option that comes first in the alphabet."""
     fields = (*LABELS, "text", "right", "wrong", *analysis.RULES[1:])
-    return {name: getattr(item, name) for name in fields} | {
+    return {name: getattr(item, name) for name in fields if hasattr(item, name)} | {
         "constant": float(item.right < item.wrong)
     }

@@ -24,6 +24,7 @@ ACCURACIES = {
     "accuracy_partial": "elided, in part",
     "accuracy_overt": "spelled out",
     "accuracy_chat": "chat",
+    "accuracy_overt_chat": "chat, spelled out",
 }
 EFFECTS = {"effect": "elided", "effect_partial": "elided, in part", "effect_overt": "spelled out"}
 

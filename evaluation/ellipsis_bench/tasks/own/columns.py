@@ -19,10 +19,10 @@ def labels_in(table: Table, names: Sequence[str]) -> list[str]:
     typed = [
         UNLABELLED if column is None else cells[column] or UNLABELLED for _, cells in table.rows
     ]
-    return first_typed(typed, _folded)
+    return first_typed(typed, folded)
 
 
-def _folded(label: str) -> str:
+def folded(label: str) -> str:
     return "".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
 
 

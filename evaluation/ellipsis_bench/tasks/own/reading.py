@@ -14,7 +14,15 @@ from ellipsis_bench.inputs.table import SENTENCE, Table, key
 from ellipsis_bench.results.result import split
 from ellipsis_bench.tasks.own.choices import read_choices
 from ellipsis_bench.tasks.own.columns import first_typed, group_label, ids_in, labels_in, where
-from ellipsis_bench.tasks.own.tasks import CHOICES, PAIRS, QUINTUPLETS, OwnPair, straight
+from ellipsis_bench.tasks.own.experiment import read_experiment
+from ellipsis_bench.tasks.own.tasks import (
+    CHOICES,
+    EXPERIMENT,
+    PAIRS,
+    QUINTUPLETS,
+    OwnPair,
+    straight,
+)
 from ellipsis_bench.tasks.sources import reading_data
 from ellipsis_bench.tasks.task import Task
 from ellipsis_metrics.typicality import checked_condition, checked_group
@@ -36,6 +44,10 @@ ROLE, CONSTRUCTION = ("role", "semantic_role"), ("construction",)
 
 def own_task(data: Any, reading: Reading = DEFAULT_READING) -> tuple[Task, Sequence[Any]]:
     """The analysis that suits the table, and its items. Breaks in the design are logged by row."""
+    if reading.factors is not None:
+        return EXPERIMENT, read_experiment(data, reading)
+    if reading.rating or reading.regions or reading.participant_column:
+        raise BenchError("Ratings and regions belong to an experiment. Name its --factors too.")
     long, wide = (
         reading.column or reading.condition_column,
         reading.good_column or reading.bad_column,
@@ -69,7 +81,8 @@ def own_task(data: Any, reading: Reading = DEFAULT_READING) -> tuple[Task, Seque
     raise BenchError(
         f"{table.name} needs the columns sentence and condition, or text, right and wrong, or "
         f"whole sentences in good and bad. It has {', '.join(table.columns)}. Name them with "
-        "--column and --condition-column, or with --good-column and --bad-column."
+        "--column and --condition-column, or with --good-column and --bad-column. For an "
+        "experiment, name its --factors."
     )
 
 
@@ -114,7 +127,10 @@ def _condition(table: Table, row: int, label: str) -> str:
     try:
         return checked_condition(label)
     except ValueError as error:
-        raise BenchError(f"{where(table, [row])}: {error} For pairs, write good and bad.") from None
+        raise BenchError(
+            f"{where(table, [row])}: {error} For pairs, write good and bad. For a design of your "
+            "own, name its columns with --factors."
+        ) from None
 
 
 def _groups(

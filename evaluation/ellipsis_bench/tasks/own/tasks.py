@@ -10,6 +10,7 @@ from ellie_dataset.upstream.blimp import MinimalPair
 from ellipsis_bench.models import LanguageModel
 from ellipsis_bench.results.result import Record
 from ellipsis_bench.tasks.choices.family import Choices
+from ellipsis_bench.tasks.experiments.family import Experiment
 from ellipsis_bench.tasks.pairs.family import Pairs
 from ellipsis_bench.tasks.quintuplets.family import Quintuplets
 from ellipsis_bench.tasks.task import Run, Task
@@ -75,4 +76,5 @@ CHOICES = replace(
     headline=("accuracy", "effect", "consistency", "accuracy_overt"),
     family=OwnChoices(),
 )
-OWN_TASKS = (QUINTUPLETS, PAIRS, CHOICES)
+EXPERIMENT = replace(QUINTUPLETS, headline=(), family=Experiment())  # its factors name its metrics
+OWN_TASKS = (QUINTUPLETS, PAIRS, CHOICES, EXPERIMENT)

@@ -21,7 +21,15 @@ MEANINGS = {
 
 class Pairs(Family):
     meanings = MEANINGS
-    submitted = ("group", "subset", "frame", "half", "number", "good_score", "bad_score")
+    submitted: tuple[str, ...] = (
+        "group",
+        "subset",
+        "frame",
+        "half",
+        "number",
+        "good_score",
+        "bad_score",
+    )
     legend = "The words that differ are underlined. Scores are log-probabilities, in nats."
     parts = "subset"  # each value of this field gets a metric of its own
     strata = "subset"

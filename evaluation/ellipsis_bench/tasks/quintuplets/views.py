@@ -114,10 +114,10 @@ def _line(row: Record) -> Line:
         fillers = [row[key] for key in ("antecedent_span", "elliptical_span") if key in row]
         fillers = fillers if text == row["sentence"] else []  # the authors scored other strings
         pieces, done = [], 0
-        for word, bits in word_surprisals(text, row["offsets"], row["logprobs"]):
-            marked = any(start < word.end() and word.start() < end for start, end in fillers)
-            space, done = text[done : word.start()], word.end()
-            pieces += [Piece(space), Piece(word[0], marked, bits and round(bits, 1))]
+        for (start, end), bits in word_surprisals(text, row["offsets"], row["logprobs"]):
+            marked = any(left < end and start < right for left, right in fillers)
+            space, done = text[done:start], end
+            pieces += [Piece(space), Piece(text[start:end], marked, bits and round(bits, 1))]
         pieces.append(Piece(text[done:]))
     if "continuations" in row:
         note = f"{_question(row, 'prompt')} → “{row['continuations'][0].strip()}”"

@@ -1,0 +1,1 @@
+"""Factorial experiments: surprisal by region and condition, beside people's ratings."""

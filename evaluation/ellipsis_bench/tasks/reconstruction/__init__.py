@@ -1,0 +1,1 @@
+"""Write an elliptical sentence out in full."""

@@ -26,7 +26,7 @@ class Server(ThreadingHTTPServer):
 
     def answer(self, path, body):
         if body is None:
-            return 200, {"data": [{"id": "mock", "root": "/home/someone/weights"}]}
+            return 200, {"data": [{"id": "mock", "root": "/home/someone/run7/weights"}]}
         self.requests.append(body)
         if fault := self.fault(body):
             return fault
@@ -53,7 +53,9 @@ class Handler(BaseHTTPRequestHandler):
     def respond(self):
         self.server.keys.add(self.headers.get("Authorization"))
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status, reply, *headers = self.server.answer(self.path, json.loads(sent or "null"))
+        status, reply, *headers = self.server.answer(
+            self.path.partition("?")[0], json.loads(sent or "null")
+        )
         content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         self.send_response(status)
         for header in ({"Content-Length": len(content)} | dict(*headers)).items():

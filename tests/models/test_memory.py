@@ -116,6 +116,9 @@ def test_a_70b_model_fits_on_two_cards_or_in_four_bits_on_one(two_cards, tmp_pat
     config.quantization_config = transformers.BitsAndBytesConfig(load_in_4bit=True)
     config.save_pretrained(tmp_path)
     assert find_checkpoint(tmp_path, ModelOptions()).placement.spread is None
+    config.quantization_config = transformers.BitsAndBytesConfig(load_in_8bit=True)
+    config.save_pretrained(tmp_path)
+    assert find_checkpoint(tmp_path, ModelOptions()).placement.spread
 
 
 def test_a_model_is_freed_before_the_next_is_read(masked_folder, causal_folder, monkeypatch):

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import ellipsis_bench as eb
 from ellipsis_bench.cli import app
+from ellipsis_bench.models.served.offer import without_paths
 
 KEY = "sk-0123456789abcdef"
 QUESTIONS = [f"Question {n}?" for n in range(20)]
@@ -37,7 +38,7 @@ def test_a_chat_server_is_asked_in_chat_and_says_so(server, tmp_path, caplog):
     assert list(result.headline_metrics) == ["accuracy_chat", "consistency_chat"]
     assert result.metrics["accuracy_chat"]["value"] == pytest.approx(0.5)  # it always says A
     assert f"antecedents takes {len(of_items(server.requests))} requests." in caplog.text
-    assert result.environment["server"]["reports"] == {"root": "weights", "model": "mock-1"}
+    assert result.environment["server"]["reports"] == {"root": "run7/weights", "model": "mock-1"}
     assert result.date
     assert str(server.server_port) not in json.dumps(result.environment)
     [page] = eb.report(result, tmp_path / "report")
@@ -97,6 +98,7 @@ def test_retry_after_is_honoured(server):
         (error(429, f"{KEY} has no quota", **{"Retry-After": "9999"}), "Retry-After: 9999"),
         (error(400, f"Bad header Bearer {KEY}"), r"400: Bad header Bearer \*\*\*"),
         (error(500, KEY), "500"),
+        ((200, {"error": {"code": 429, "message": "Busy"}}), "429, a rate limit"),
         ((200, b""), "empty or not JSON"),
         ((200, {"choices": []}), "it is empty, or lacks a part"),
         ((200, {"choices": [{"message": {"content": None}}]}), "empty"),
@@ -127,10 +129,10 @@ def test_a_key_that_the_server_repeats_is_in_no_file(server, tmp_path, monkeypat
 
 def test_a_timeout_and_a_closed_port_are_named(server, closed_port):
     lm = eb.load_model("mock", base_url=server.url, timeout=1)
-    lm._client._client.timeout = 0.02
-    server.fault = lambda body: time.sleep(0.2)
+    server.fault, before = lambda body: time.sleep(2), len(server.requests)
     with pytest.raises(eb.BenchError, match=r"timed out.*--timeout"):
         lm.chat(["Hi"], max_new_tokens=4)
+    assert len(server.requests) == before + 1
     with pytest.raises(eb.BenchError, match="Is the server up") as caught:
         eb.load_model("mock", base_url=closed_port.replace("//", "//me:password@"))
     assert "password" not in str(caught.value)
@@ -141,6 +143,7 @@ def test_a_timeout_and_a_closed_port_are_named(server, closed_port):
     [
         ({"base_url": "localhost:1"}, "must look like"),
         ({"base_url": "http://127.0.0.1:1", "dtype": "float16"}, "dtype is for a local model"),
+        ({"base_url": "http://127.0.0.1:80a"}, "must look like"),
         ({"concurrency": 2}, "concurrency is for a server"),
         ({"base_url": "http://127.0.0.1:1", "concurrency": 0}, "must be from 1"),
     ],
@@ -150,7 +153,7 @@ def test_options_that_do_not_fit_are_refused(options, cause):
         eb.load_model("mock", **options)
 
 
-@pytest.mark.parametrize("ending", ["", "/", "/v1/", "/v1/chat/completions"])
+@pytest.mark.parametrize("ending", ["", "/", "/v1/", "/v1/chat/completions", "/v1?api-version=1"])
 def test_a_url_as_people_type_it(server, ending):
     usual = eb.load_model("mock", base_url=server.url).info
     assert eb.load_model("mock", base_url=server.url.removesuffix("/v1") + ending).info == usual
@@ -183,14 +186,17 @@ def thinking(form, needs=500, on=""):
         return {
             "field": {"reasoning_content": "Is it A?", "content": "B" if done else ""},
             "hidden": {"content": "B" if done else None},
+            "opened": {"content": "Is it A?" + "</think>B" * done},
             "tags": {"content": "<think>Is it A?" + "</think>\n\nB" * done},
         }[form], "stop" if done else "length"
 
     return message
 
 
-@pytest.mark.parametrize("form", ["field", "hidden", "tags"])
-@pytest.mark.parametrize("on", ["", "Question 1"])
+@pytest.mark.parametrize(
+    ("form", "on"),
+    [*itertools.product(["field", "hidden", "tags"], ["", "Question 1"]), ("opened", "")],
+)
 def test_a_reasoning_model_gets_room_and_only_its_answer_is_read(server, form, on):
     server.message = thinking(form, on=on)
     lm = eb.load_model("mock", base_url=server.url)
@@ -218,3 +224,27 @@ def test_endless_thinking_is_named(server, caplog):
         lm.chat(QUESTIONS, max_new_tokens=16)
     with pytest.raises(eb.BenchError, match="cut off in mid-thought"):
         eb.load_model("mock", base_url=server.url)
+
+
+def test_overwrite_uses_no_reply_of_an_earlier_run(server, tmp_path):
+    server.fault = lambda body: len(server.requests) > 50 and error(400, "Stop")
+    with pytest.raises(eb.BenchError):
+        run(server, tmp_path)
+    server.fault, server.message = lambda body: None, lambda body: ({"content": "B"}, "stop")
+    assert {record["chat_answer"] for record in run(server, tmp_path, overwrite=True).items} == {
+        "B"
+    }
+    assert not list(tmp_path.glob("*/*.replies"))
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        ("org/model", "org/model"),
+        ("/home/someone/run1/final/", "run1/final"),
+        ("C:/Users/someone/smol.gguf", "smol.gguf"),
+        ("models\\someone\\smol.gguf", "smol.gguf"),
+    ],
+)
+def test_a_path_is_cut_to_what_names_the_model(name, kept):
+    assert without_paths(name) == kept

@@ -78,7 +78,9 @@ def test_tokens_cover_their_text(text, start):
     assert {at for span in found["offsets"] for at in range(*span)} == {*range(len(text) + 1)}
 
 
-@pytest.mark.parametrize("tokens", [[" Ann", " fed"], ["▁Ann", "▁fed"], ["Ann", "Ġfed"]])
+@pytest.mark.parametrize(
+    "tokens", [[" Ann", " fed"], ["▁Ann", "▁fed"], ["Ann", "Ġfed"], ["Ann", "fed"]]
+)
 def test_a_mark_for_a_space_is_a_space(tokens):
     assert prompt_logprobs(reply(tokens, ["<s>"]), "Ann fed")["offsets"] == [(0, 3), (3, 7)]
 
@@ -87,3 +89,12 @@ def test_a_mark_for_a_space_is_a_space(tokens):
 def test_a_prompt_that_was_cut_or_changed_is_refused(tokens):
     with pytest.raises(ValueError, match="cut or changed"):
         prompt_logprobs(reply(tokens, ["<s>"]), "Ann fed")
+
+
+def test_a_chat_that_fails_is_an_error_and_no_lack(server, local):
+    server.fault = lambda body: "messages" in body and (503, {"error": "Overloaded"})
+    lm = eb.load_model("mock", base_url=server.url)
+    assert lm.score(tiny.TEXTS[0])
+    with pytest.raises(eb.BenchError, match="Overloaded") as caught:
+        lm.chat(["Hi"], max_new_tokens=4)
+    assert type(caught.value) is eb.BenchError

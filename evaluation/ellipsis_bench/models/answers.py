@@ -51,7 +51,7 @@ def finished(answers: Sequence[str | None]) -> list[str]:
 
 def check_few(lost: int, total: int, fault: tuple[str, str]) -> None:
     cause, remedy = f"{lost} of {total} replies {fault[0]}", fault[1]
-    if lost > MOST_LOST * total:
+    if lost > max(2, MOST_LOST * total) or 0 < lost == total:
         raise BenchError(f"{cause}. {remedy}")
     if lost:
         log.warning("%s, and count as unanswered.", cause)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 # What can change a folder's scores. Optimiser states and logs cannot.
@@ -25,15 +26,18 @@ def folder_name(folder: Path) -> str:
     """
     folder, here, home = folder.resolve(), Path.cwd().resolve(), Path.home().resolve()
     parts = folder.parts[len(home.parts) if home in folder.parents else 1 :]
-    telling = (n for n, part in enumerate(reversed(parts), 1) if not _is_generic(part))
-    length = next(telling, len(parts))
+    length = len(telling_end(parts))
     if here in folder.parents and here not in home.parents:
         length = max(length, len(folder.relative_to(here).parts))
     return "/".join(parts[-length:])
 
 
-def _is_generic(name: str) -> bool:
-    return bool(GENERIC.fullmatch(name.removesuffix(".gguf")))
+def telling_end(parts: Sequence[str]) -> Sequence[str]:
+    """The end of a path, from its last name that is not generic."""
+    names = [part.removesuffix(".gguf") for part in parts]
+    return parts[
+        max((n for n, name in enumerate(names) if not GENERIC.fullmatch(name)), default=0) :
+    ]
 
 
 def training_run(folder: Path) -> str:

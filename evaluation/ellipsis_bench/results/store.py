@@ -53,9 +53,9 @@ def probe_path(result: Path) -> Path:
     return result.with_suffix(".safetensors")
 
 
-def replies_path(result: Path) -> Path:
-    """Where a server's replies are kept until the result is saved."""
-    return result.with_suffix(".replies")
+def replies_path(result: Path, overwrite: bool = False) -> Path:
+    """Where a server's replies are kept until the result is saved. To overwrite is to ask anew."""
+    return result.with_suffix(".anew.replies" if overwrite else ".replies")
 
 
 def check_writable(folder: Path) -> None:

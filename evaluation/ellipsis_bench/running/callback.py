@@ -38,15 +38,22 @@ class EllipsisCallback(TrainerCallback):
         self._jobs = prepare(tasks, Sources(), limit)
         self._output_dir, self._name = output_dir, name
         self._tokenizer, self._trainer = tokenizer, trainer
+        self._restored_step: int | None = None
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
         """What cannot work is refused before any time is spent."""
         if args.fsdp or args.deepspeed:
             raise BenchError("EllipsisCallback needs whole weights. Evaluate the checkpoints.")
         self._tokenizer_of(parts)
+        self._restored_step = None
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
+        """From here on the weights may be those of an earlier step."""
+        self._restored_step = state.best_global_step if args.load_best_model_at_end else None
 
     def on_evaluate(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
-        scores = self._scores(args, state.global_step, parts) if state.is_world_process_zero else {}
+        step = self._restored_step or state.global_step
+        scores = self._scores(args, step, parts) if state.is_world_process_zero else {}
         if args.world_size > 1:  # each process needs them, if they choose the best checkpoint
             torch.distributed.broadcast_object_list(shared := [scores])
             [scores] = shared

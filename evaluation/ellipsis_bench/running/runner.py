@@ -131,7 +131,7 @@ class Runner:
             f"Running {job.task.name} on {getattr(lm, 'device', found.info.name)}"
         )
         if found.info.server:
-            replies = path and store.replies_path(path)
+            replies = path and store.replies_path(path, self.overwrite)
             records = served.run_on_server(lm, job.task.name, replies, work, shown)
         else:
             with shown:
@@ -173,5 +173,6 @@ class Runner:
         )
         if path:
             result = store.save_result(result, path, self.overwrite)
-            store.replies_path(path).unlink(missing_ok=True)
+            for anew in (False, True):
+                store.replies_path(path, anew).unlink(missing_ok=True)
         return result

@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -40,12 +41,17 @@ def run_on_server[T](lm: Any, task: str, file: Path | None, work: Callable[[], T
         total, kept = lm.sender.count(work)
         earlier = f", of which {kept:,} were answered before" * bool(kept)
         log.info("%s takes %s requests%s.", task, f"{total:,}", earlier)
+        if file and kept:
+            when = datetime.fromtimestamp(file.stat().st_mtime).strftime("%Y-%m-%d %H:%M")
+            log.warning("Those are from %s. If the model has changed since, delete %s.", when, file)
         with shown:
             outcome = work()
     if not _alike(lm.offer.sample(), lm.info.server["sample"]):
-        if file:
-            file.unlink(missing_ok=True)
-        raise BenchError("The server's model changed during the run. Run the command again.")
+        aside = file.replace(file.with_suffix(".mixed")) if file and file.exists() else None
+        where = f" Its replies, which may be from both, are set aside in {aside}." * bool(aside)
+        raise BenchError(
+            f"The server's model changed during the run.{where} Run the command again."
+        )
     return outcome
 
 

@@ -35,7 +35,7 @@ def download(name: str, revision: str | None, *files: str) -> Path | None:
 
 def listing(name: str, revision: str | None) -> list[str]:
     """Offline, or on a mirror that lists nothing, these are the files in the cache."""
-    with suppress(*FAILURES):
+    with suppress(Exception):  # the client's HTTP library has errors of its own
         return huggingface_hub.list_repo_files(name, revision=revision)
     try:
         folder = Path(huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=[]))

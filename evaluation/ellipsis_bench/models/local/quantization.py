@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-BITS = re.compile(r"'(?:num_|n|w_)?bits': (\d+)|'load_in_(\d)bit': True|fp(\d)")
+BITS = re.compile(r"'(?:num_|n|w_)?bits': (\d+)|fp([48])\b")
 USUAL_BITS = 4
 
 
@@ -12,7 +12,7 @@ def precision_label(config: Any, dtype: str) -> str:
     if not (settings := _settings(config)):
         return dtype
     method = settings.get("quant_method", "bitsandbytes")  # its early configs name no method
-    bits = next((n for n in (4, 8) if settings.get(f"load_in_{n}bit")), settings.get("bits"))
+    bits = _bits(settings)
     parts: list[Any] = [getattr(method, "value", method), bits and f"{bits}bit"]
     parts.append(dtype != "float32" and dtype)
     return re.sub(r"\W", "-", "-".join(filter(None, parts)))
@@ -25,9 +25,13 @@ def footprint(outline: Any) -> tuple[int, int]:
         return total, 0
     ends = outline.get_input_embeddings(), outline.get_output_embeddings()
     whole = sum(weight.numel() for weight in {layer.weight for layer in ends if layer is not None})
-    found = BITS.search(repr(settings))
-    bits = int(found[found.lastindex or 0]) if found else USUAL_BITS
+    nested = BITS.search(repr(settings))
+    bits = _bits(settings) or (int(nested[1] or nested[2]) if nested else USUAL_BITS)
     return whole, (total - whole) * bits // 8
+
+
+def _bits(settings: dict[str, Any]) -> Any:
+    return next((n for n in (4, 8) if settings.get(f"load_in_{n}bit")), settings.get("bits"))
 
 
 def _settings(config: Any) -> dict[str, Any]:

@@ -4,13 +4,14 @@ import json
 import os
 import re
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from ellipsis_bench.errors import BenchError, TooLong
 
 RETRIES = 6  # the client waits longer each time, or as long as Retry-After says
 SHORTEST_SECRET = 6  # a shorter key is a placeholder, and could be part of any word
 TOO_LONG = re.compile(r"context (?:length|size|window)|context_length|too many tokens", re.I)
+URL = re.compile(r"https?://(?:[^/\s]*@)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d{1,5})?(?:[/?]\S*)?")
 RESUME = "Replies so far are kept, so the same command carries on."
 
 
@@ -22,7 +23,9 @@ class Client:
     def __init__(self, base_url: str, timeout: float) -> None:
         import openai  # noqa: PLC0415 (GPU hosts lack it)
 
-        if not re.match(r"https?://[^/\s]+\S*$", base_url):
+        from ellipsis_bench.models.served import transport  # noqa: PLC0415
+
+        if not URL.fullmatch(base_url):
             raise BenchError("The base URL must look like http://localhost:8080/v1.")
         parts = urlsplit(base_url)
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
@@ -32,8 +35,11 @@ class Client:
         self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"  # fit to be shown
         self.root = parts._replace(path=path.removesuffix("/v1"), query="").geturl()
         self._openai, self._timeout = openai, timeout
+        self._timeouts = openai.APITimeoutError, transport.TimedOut
         self._client = openai.OpenAI(
-            base_url=parts._replace(path=path).geturl(),
+            base_url=parts._replace(path=path, query="").geturl(),
+            default_query=dict(parse_qsl(parts.query)),
+            http_client=transport.HttpClient(),
             api_key=self._key or "none",
             timeout=timeout,
         )
@@ -49,7 +55,7 @@ class Client:
             return dict(json.loads(text))
         except self._openai.APIStatusError as error:
             failure = self._of_status(error)
-        except self._openai.APITimeoutError:
+        except self._timeouts:
             failure = BenchError(
                 f"The request to {self.url} timed out after {self._timeout:g} s. "
                 f"Raise --timeout, or lower --concurrency. {RESUME}"

@@ -52,7 +52,10 @@ class ServedModel:
     def abilities(self) -> set[str]:
         offer = self.offer
         given = {"score": offer.echo, "complete": offer.echo, "choose": offer.echo or offer.top}
-        return {name for name, way in (given | {"chat": offer.chat}).items() if way is not None}
+        given["chat"] = (
+            {} if offer.chat_failed else offer.chat
+        )  # so that it fails, and is not left out
+        return {name for name, way in given.items() if way is not None}
 
     def lack(self, ability: str) -> str:
         """Why it cannot do this."""
@@ -148,6 +151,8 @@ class ServedModel:
     def _turn(self, question: str, limit: int) -> Request:
         def read(reply: Any) -> dict[str, Any]:
             turn = replies.chat_turn(reply)
+            if self.offer.thinks and turn["full"] and not turn["thought"]:  # its end never came
+                turn |= {"answer": "", "cut": True}
             return turn | {"answer": self._client.without_key(turn["answer"])}
 
         return Request(CHAT, self.offer.turn(question, limit), read, {"answer": "A", "cut": False})
@@ -166,7 +171,8 @@ class ServedModel:
 
     def _way(self, ability: str, settings: dict[str, Any] | None) -> dict[str, Any]:
         if settings is None:
-            raise Unable(f"{self.info.name} {self.lack(ability)}.")
+            kind = BenchError if ability in self.abilities else Unable
+            raise kind(f"{self.info.name} {self.lack(ability)}.")
         return settings
 
     def _start(self, wanted: bool) -> str:
@@ -183,7 +189,9 @@ class ServedModel:
         except UNREADABLE as error:
             raise BenchError(f"{unreadable(error)} {RESUME}") from None
         if known and (now := reply.get("model") or known) != known:
-            change = self._client.without_key(f"from {known} to {now}")
+            change = self._client.without_key(
+                f"from {without_paths(known)} to {without_paths(now)}"
+            )
             raise BenchError(f"The server's model changed {change}. Run the command again.")
         return found
 

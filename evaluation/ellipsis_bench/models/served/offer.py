@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
+from statistics import median
 from typing import Any
 from urllib.parse import quote
 
 from ellipsis_bench.errors import BenchError, TooLong
 from ellipsis_bench.models.answers import THINKING_TOKENS
+from ellipsis_bench.models.folders import telling_end
 from ellipsis_bench.models.served import replies
 from ellipsis_bench.models.served.client import Client, Refused
 
@@ -19,9 +21,11 @@ SAMPLE = "The keeper of the old lighthouse counted seven ships, and his daughter
 QUESTION = "Say yes or no: is a week longer than a day?"
 TOP_TOKENS = (1000, 100, 20, 10, 5)  # servers differ in how many they allow
 SAMPLED_TOKENS = 5
+SAMPLINGS = 3  # so that one noisy reply does not pass for another model
 LETTER_TOKENS = 3  # at most, of a prompt of one letter: a start token, a space, and the letter
 ROOMS = tuple(THINKING_TOKENS >> n for n in range(4))  # a limit must fit in the context
 GREEDY: tuple[dict[str, Any], ...] = ({"temperature": 0}, {})
+PATH = re.compile(r"^[/~.]|\\|/.*/|^\w:/")
 UNREADABLE = (LookupError, TypeError, ValueError, AttributeError)
 
 Body = dict[str, Any]
@@ -43,6 +47,7 @@ class Offer:
     thinks: bool = False
     room: int = ROOMS[2]
     no_chat: str = ""  # why not
+    chat_failed = False  # by a fault that may pass, and not by a refusal
     scores_first_token: bool = False
     _faults: list[str] = field(default_factory=list)
 
@@ -65,10 +70,17 @@ class Offer:
         """Some log-probabilities, by which to notice another model under the same name."""
         if not (settings := self.echo or self.top):
             return []
-        reply = self.client.ask(COMPLETIONS, self.completion(SAMPLE, **settings))
-        if self.top:
-            return sorted(replies.next_tokens(reply).values(), reverse=True)[:SAMPLED_TOKENS]
-        return replies.prompt_logprobs(reply, self.start + SAMPLE)["logprobs"][1:]
+        body = self.completion(SAMPLE, **settings)
+        found = [self._logprobs(self.client.ask(COMPLETIONS, body)) for _ in range(SAMPLINGS)]
+        return [*map(median, zip(*found, strict=False))]
+
+    def _logprobs(self, reply: Any) -> list[float]:
+        try:
+            if self.top:
+                return sorted(replies.next_tokens(reply).values(), reverse=True)[:SAMPLED_TOKENS]
+            return replies.prompt_logprobs(reply, self.start + SAMPLE)["logprobs"][1:]
+        except UNREADABLE as error:
+            raise BenchError(unreadable(error)) from None
 
     def survey(self) -> None:
         listed = self._list_models()
@@ -80,7 +92,7 @@ class Offer:
         except BenchError as error:  # a base model's chat can crash a server that scores well
             if not (self.echo or self.top):
                 raise
-            self.chat, self.no_chat = None, str(error)
+            self.chat, self.no_chat, self.chat_failed = None, str(error), True
         if not (self.echo or self.top or self.chat is not None):
             known = f" It lists {', '.join(listed[:10])}." * (
                 self.name not in listed and bool(listed)
@@ -142,7 +154,14 @@ class Offer:
         self._faults.clear()
         names = ("max_tokens", "max_completion_tokens", None)
         if self._first(CHAT, body, product(GREEDY, names), read):
-            self.thinks = turns[0]["thought"] or turns[0]["cut"]
+            # A template may open the thought itself, so that only its end shows. llama.cpp tells.
+            if (
+                turns[0]["full"]
+                and not turns[0]["cut"]
+                and self.report.get("owned_by") != "llamacpp"
+            ):
+                self._first(CHAT, partial(self.turn, QUESTION), ROOMS[-1:], read)
+            self.thinks = turns[-1]["thought"] or turns[-1]["cut"]
             if self.thinks:
                 self.room = self._first(CHAT, partial(self.turn, QUESTION), ROOMS, read) or 0
             if turns[-1]["answer"].strip() and self.room:
@@ -178,4 +197,6 @@ def unreadable(error: Exception) -> str:
 
 def without_paths(value: Any) -> Any:
     """Results get shared, and a server may name its model by a path."""
-    return re.sub(r"^(?:[/~.]|\w:\\).*[/\\]", "", value) if isinstance(value, str) else value
+    if not (isinstance(value, str) and PATH.search(value)):
+        return value
+    return "/".join(telling_end([part for part in re.split(r"[/\\]", value) if part])) or "model"

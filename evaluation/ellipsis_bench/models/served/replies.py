@@ -39,6 +39,8 @@ def _offsets(text: str, tokens: Sequence[str]) -> list[Span] | None:
         if not text.startswith(token, at):  # SentencePiece's mark for a space, or one that it added
             token = re.sub("[▁Ġ]", " ", token)
             token = token.removeprefix(" ") if number == 0 and text[0] != " " else token
+            if not parts and text.startswith(f" {token}", at):  # some servers drop that space
+                token = f" {token}"
         if (start := text.find(token, at)) < at or (start > at and not parts):
             return None
         offsets += [(at, max(start, at + 1))] * parts
@@ -85,7 +87,12 @@ def chat_turn(reply: Any) -> dict[str, Any]:
     )
     if choice.get("finish_reason") in ("error", "abort"):
         raise BenchError("The server cut off a reply with an error. Run the same command again.")
-    return {"answer": answer, "thought": thought, "cut": full and (thought or not answer.strip())}
+    return {
+        "answer": answer,
+        "thought": thought,
+        "full": full,
+        "cut": full and (thought or not answer.strip()),
+    }
 
 
 def _is_score(value: Any) -> bool:

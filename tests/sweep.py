@@ -39,7 +39,15 @@ def check_architecture(kind, model_type, bfloat16=False):
     if model.config.is_encoder_decoder:
         return check_encoder_decoder(model)
     tokenizer = tiny.wordpiece() if kind == "masked" else tiny.bpe()
-    return (check_bfloat16 if bfloat16 else check)(model, tokenizer)
+    if bfloat16:
+        return check_bfloat16(model, tokenizer)
+    verdict = check(model, tokenizer)
+    if verdict.outcome == "WRONG":  # unless the reference itself rounds by that much
+        lm = eb.load_model(model, tokenizer=tokenizer)
+        if hasattr(model, "set_experts_implementation"):
+            model.set_experts_implementation("eager")  # the others have no float64
+        return check(model, tokenizer, lm, noise=_own_noise(model, _sequences(lm)))
+    return verdict
 
 
 def check_encoder_decoder(model):

@@ -29,7 +29,9 @@ COMMANDS = {
     if (found := re.findall(r"ellipsis-bench ([^>#\n]+)", "".join(blocks(page, "sh"))))
 }
 # These need the Hub, large models or whole runs, and have tests of their own. Here they must parse.
-PARSED_ONLY = re.compile(r"^(publish|reproduce|submit|link)|--revision|--language nl")
+PARSED_ONLY = re.compile(
+    r"^(publish|reproduce|submit|link)|--revision|--language nl|--base-url|hardt"
+)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -49,6 +51,7 @@ def users_folder(tmp_path, monkeypatch, causal_folder, saved, no_upstream):
     pairs = pandas.DataFrame({"good": tiny.TEXTS[:1], "bad": tiny.TEXTS[1:2]})
     pairs.to_excel("items.xlsx", index=False)
     pandas.DataFrame({"sentence": tiny.TEXTS}).to_excel("stimuli.xlsx", index=False)
+    Path("study.csv").write_text(*blocks(ROOT / "docs/experiments.md", "csv"))
     Path("sentences.txt").write_text("\n".join(tiny.TEXTS))
 
 
@@ -66,6 +69,12 @@ def test_a_pages_commands_run_in_order(page, users_folder, causal_folder):
         outcome = CliRunner().invoke(app, [name, *words])
         assert outcome.exit_code == 0, f"{line}\n{outcome.stderr}"
         assert outcome.stdout
+    if page == "experiments.md":
+        promised = re.findall(
+            r"`((?:figures|tables)/\S+)`", (ROOT / "docs" / page).read_text("utf-8")
+        )
+        assert len(promised) == 6
+        assert all(any(Path("paper").rglob(name)) for name in promised)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -277,7 +277,14 @@ def test_items_are_known_by_name_and_their_last_version_is_shown(
     assert eb.compare(causal_folder, masked_folder, results_dir=saved).verdict.startswith(
         "On my_study"
     )
+    edited(MARKS, 3, rating=None)  # another analysis is no new version
+    assert len(shown()) == 3
     assert edited(MARKS, 3, items_name="pilot").title == "pilot"
+
+
+def test_a_level_that_csv_must_guard_is_also_written_as_typed(lm, tmp_path):
+    eb.report(run(lm, [row | {"ellipsis": f"{row['ellipsis']}gap"} for row in MARKS]), tmp_path)
+    assert set(pd.read_parquet(tmp_path / "tables/items-long.parquet").ellipsis) == {"+gap", "-gap"}
 
 
 @pytest.mark.parametrize("layout", ["marks", "columns", "rows"])

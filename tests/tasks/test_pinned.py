@@ -13,21 +13,24 @@ import pytest
 
 import ellipsis_bench as eb
 from ellipsis_bench.tasks import TASKS
+from ellipsis_bench.tasks.public import PUBLIC_TESTS
 
 FILE = Path(__file__).with_name("pinned.json")
 MODELS = {"causal": "distilbert/distilgpt2", "masked": "distilbert/distilbert-base-uncased"}
-UPSTREAM = ("ellie", "ellie-paper", "blimp-ellipsis", "dutch-probe")
-LIMIT = 4
-RUNS = [
-    (task, kind) for task in TASKS for kind in MODELS if (task, kind) != ("dutch-probe", "causal")
-]
+UPSTREAM = ("ellie", "ellie-paper", "dutch-probe", *(task.name for task in PUBLIC_TESTS))
+LIMITS = {"voice-mismatch": 2, "hardt": 2, "hoosier": 1}  # and 4 for the others
+ONLY = {"dutch-probe": ["masked"]} | {
+    task: ["causal"]
+    for task in ("voice-mismatch", "turblimp-ellipsis", "zhoblimp-ellipsis", "hoosier")
+}
+RUNS = [(task, kind) for task in TASKS for kind in ONLY.get(task, MODELS)]
 load = cache(eb.load_model)
 
 
 def figures(task, kind, data_dir=None):
     """A share of a few items is coarse, so the mean of each of the records' scores is kept too."""
     [result] = eb.evaluate(
-        load(MODELS[kind]), task, limit=LIMIT, data_dir=data_dir, output_dir=None
+        load(MODELS[kind]), task, limit=LIMITS.get(task, 4), data_dir=data_dir, output_dir=None
     )
     scores = {}
     for record in result.items:

@@ -52,6 +52,7 @@ def run(
     rating: Annotated[str | None, Option(help="Its column of ratings or reading times.")] = None,
     participant_column: Annotated[str | None, Option(help="Its column of participants.")] = None,
     regions: shared.Regions = None,
+    context_column: shared.Context = None,
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
     column: shared.Column = None,
@@ -95,6 +96,7 @@ def run(
         regions,
         rating,
         participant_column,
+        context_column,
         items_name,
     )
     sources = Sources(data_dir, seed, treebank or (), clauses, aside, links)
@@ -140,6 +142,7 @@ def score(
     ] = None,
     column: shared.Column = None,
     regions: shared.Regions = None,
+    context_column: shared.Context = None,
     sheet: shared.Sheet = None,
     encoding: shared.Encoding = None,
     start_token: Annotated[bool, Option(help="Causal: score the first token too.")] = True,
@@ -147,7 +150,13 @@ def score(
     **model_options: Any,
 ) -> None:
     """Print each sentence's log-probability as CSV, beside the file's other columns."""
-    reading = {"column": column, "regions": regions, "sheet": sheet, "encoding": encoding}
+    reading = {
+        "column": column,
+        "regions": regions,
+        "context_column": context_column,
+        "sheet": sheet,
+        "encoding": encoding,
+    }
     if output:
         check_output(output, file)
     rows = score_sentences(

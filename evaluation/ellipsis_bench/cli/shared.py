@@ -31,6 +31,7 @@ Encoding = Annotated[
 ]
 Column = Annotated[str | None, Option(help="The column that holds the sentences.")]
 Regions = Annotated[str | None, Option(help="The columns that hold its regions, with commas.")]
+Context = Annotated[str | None, Option(help="The column to read before each sentence, or none.")]
 Device = Annotated[
     str | None, Option(help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")
 ]

@@ -31,6 +31,7 @@ class Reading:
     regions: str | Sequence[str] | None = None
     rating: str | None = None
     participant_column: str | None = None
+    context_column: str | None = None  # or "none"
     items_name: str | None = None
 
 

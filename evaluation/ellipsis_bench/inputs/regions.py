@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -71,7 +72,7 @@ def score_passages(
 
 def natural_order(label: str) -> list[Any]:
     """Letter case aside, and with 2 before 10."""
-    parts = re.split(r"(\d{1,18})", label.casefold())
+    parts = re.split(r"(\d{1,18})", unicodedata.normalize("NFKC", label).casefold())
     return [int(part) if n % 2 else part for n, part in enumerate(parts)]
 
 

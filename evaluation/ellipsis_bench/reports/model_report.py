@@ -11,8 +11,9 @@ from ellipsis_bench.reports.citation import bibtex, made_by
 from ellipsis_bench.reports.figures import DrawnFigure, draw_figure
 from ellipsis_bench.reports.output import manifest_name, write_folder
 from ellipsis_bench.reports.pages import page
+from ellipsis_bench.reports.row_files import exact_files
 from ellipsis_bench.reports.sentences import with_text
-from ellipsis_bench.reports.tables import Table, csv_text
+from ellipsis_bench.reports.tables import Table
 from ellipsis_bench.results import selection
 from ellipsis_bench.results.lookup import Wanted, find_results
 from ellipsis_bench.results.result import Record, Result, split
@@ -138,7 +139,8 @@ def _section(result: Result, name: str, data_dir: Folder | None) -> Section:
         notes.append(f"Its sentences have no licence, so they are in {PRIVATE_FILE} alone")
     meanings = split(result.metrics, family.meaning)
     figures = [draw_figure(figure, name) for figure in family.figures(result)]
-    tables = family.data(result.items).items()
-    data = {f"tables/{name}-{part}.csv": csv_text(rows).encode() for part, rows in tables}
+    data: dict[str, bytes] = {}
+    for part, rows in family.data(result.items).items():
+        data |= exact_files(f"tables/{name}-{part}", rows)
     notes += [f"For your own statistics: {', '.join(data)}"] * bool(data)
     return Section(name, result, notes, metrics, meanings, figures, public, private, data)

@@ -17,6 +17,7 @@ from ellipsis_bench.results.selection import (
     distinct_labels,
     distinct_titles,
     identity,
+    items_source,
 )
 from ellipsis_bench.tasks.catalogue import task_of, task_order
 from ellipsis_bench.tasks.task import Baselines, Family
@@ -133,10 +134,13 @@ def ranked_boards(
 def _drop_superseded(rankings: dict[tuple[Any, ...], Ranking], results: list[Result]) -> list[str]:
     """Of a user's edited items, only the last version is shown."""
     shown = current(results)
-    protocols, up_to_date = {r.protocol for r in shown}, {(identity(r), r.title) for r in shown}
+    protocols, up_to_date = (
+        {r.protocol for r in shown},
+        {(identity(r), items_source(r)) for r in shown},
+    )
     for key in [key for key in rankings if key[-1] not in protocols]:
         del rankings[key]
-    stale = (r for r in results if (identity(r), r.title) not in up_to_date)
+    stale = (r for r in results if (identity(r), items_source(r)) not in up_to_date)
     return [f"{r.label} ran an earlier version of {r.title}." for r in stale]
 
 

@@ -13,7 +13,7 @@ lazy import pyarrow.parquet
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.reports.output import staging
-from ellipsis_bench.reports.tables import csv_text
+from ellipsis_bench.reports.tables import csv_text, escape_formula
 
 Rows = Sequence[dict[str, Any]]
 
@@ -38,6 +38,12 @@ def write_rows(rows: Rows, path: Path) -> None:
     with staging(path.parent) as scratch:
         (scratch / path.name).write_bytes(content)
         (scratch / path.name).replace(path)
+
+
+def exact_files(stem: str, rows: Rows) -> dict[str, bytes]:
+    """CSV and, if that has to guard some text, Parquet too."""
+    guarded = any(escape_formula(value) != value for row in rows for value in row.values())
+    return {stem + suffix: WRITERS[suffix](rows) for suffix in [".csv", *[".parquet"] * guarded]}
 
 
 def _workbook(rows: Rows) -> bytes:

@@ -101,11 +101,11 @@ def csv_text(rows: Sequence[dict[str, Any]]) -> str:
 
 def write_csv(rows: Sequence[dict[str, Any]], file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(_escape_formula, rows[0]))
-    writer.writerows(map(_escape_formula, row.values()) for row in rows)
+    writer.writerow(map(escape_formula, rows[0]))
+    writer.writerows(map(escape_formula, row.values()) for row in rows)
 
 
-def _escape_formula(value: Any) -> Any:
+def escape_formula(value: Any) -> Any:
     """An apostrophe before text that a spreadsheet would run as a formula."""
     risky = isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value)
     return f"'{value}" if risky else value

@@ -47,14 +47,17 @@ def latest(results: Sequence[Result]) -> list[Result]:
 
 def current(results: Sequence[Result]) -> list[Result]:
     """Leaves out a result on a user's items if there is one on a later edit of them."""
-    named = (result for result in results if "items_name" in result.environment)
+    named = (result for result in results if items_source(result))
     by_age = sorted(named, key=lambda result: result.environment["items_modified"])
-    last = {result.title: result.settings["data"] for result in by_age}
+    last = {items_source(result): result.settings["data"] for result in by_age}
     return [
-        r
-        for r in results
-        if "items_name" not in r.environment or r.settings["data"] == last[r.title]
+        r for r in results if not items_source(r) or r.settings["data"] == last[items_source(r)]
     ]
+
+
+def items_source(result: Result) -> str | None:
+    """What the versions of a user's named items share."""
+    return result.environment.get("items_source")
 
 
 def distinct_labels(models: Sequence[Result]) -> list[str]:

@@ -46,7 +46,7 @@ def evaluate(
     a data frame or a dataset.
     The `options` are those of `load_model`, and for your own items `sheet`, `encoding`, `column`,
     `good_column`, `bad_column`, `condition_column`, `group_column`, `factors`, `regions`,
-    `rating`, `participant_column` and `items_name`.
+    `rating`, `participant_column`, `context_column` and `items_name`.
     """
     limit, seed = limit and operator.index(limit), operator.index(seed)  # numpy's are not JSON
     files = [treebank] if isinstance(treebank, str | os.PathLike) else treebank

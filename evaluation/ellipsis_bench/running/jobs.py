@@ -1,5 +1,6 @@
 """From the tasks that a user names to jobs with their data at hand."""
 
+import hashlib
 import logging
 import os
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.inputs.reading import DEFAULT_READING, Reading
+from ellipsis_bench.inputs.reading import DEFAULT_READING, Reading, names_in
 from ellipsis_bench.results.store import file_name
 from ellipsis_bench.tasks.catalogue import TASKS, find_tasks, language_tasks
 from ellipsis_bench.tasks.job import Job
@@ -63,17 +64,24 @@ def prepare(
             limit,
             chat and bool(task.family.chat_metrics),
             named or task.name not in TASKS,
-            {} if task.name in TASKS else _label(items, reading.items_name),
+            {} if task.name in TASKS else _label(items, reading),
         )
         for task, rows in loaded
     ]
 
 
-def _label(items: Any, name: str | None) -> dict[str, Any]:
-    """Items that have a name also have a time, by which their last version is known."""
-    path = Path(items).expanduser() if isinstance(items, str | os.PathLike) else None
+def _label(items: Any, reading: Reading) -> dict[str, Any]:
+    """Versions of one set of items share a source, and the last is known by its time."""
+    name, path = reading.items_name, None
     if name is not None and not any(map(str.isalnum, name)):
         raise BenchError(f"The name {name!r} must have a letter or a digit.")
-    if not (label := file_name(name or (path.stem if path else ""))):
+    if isinstance(items, str | os.PathLike):
+        path = Path(items).expanduser().resolve()
+    if not (label := name or (path and "-".join(filter(None, [path.stem, reading.sheet])))):
         return {}
-    return {"items_name": label, "items_modified": path.stat().st_mtime if path else time.time()}
+    source = name or (str(path), reading.sheet, names_in(reading.factors), reading.rating)
+    return {
+        "items_name": file_name(label) or "items",
+        "items_source": hashlib.sha256(repr(source).encode()).hexdigest()[:12],
+        "items_modified": path.stat().st_mtime if path else time.time(),
+    }

@@ -5,14 +5,8 @@ from typing import Any
 
 from ellipsis_bench import progress
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.inputs.layouts import (
-    FIRST_REGION,
-    ITEM,
-    REGION,
-    Layout,
-    filled_down,
-    read_layout,
-)
+from ellipsis_bench.inputs.columns import FIRST_REGION, REGION
+from ellipsis_bench.inputs.layouts import Layout, read_layout
 from ellipsis_bench.inputs.reading import Reading, names_in, read_table
 from ellipsis_bench.inputs.regions import Passage, merged_order, score_passages
 from ellipsis_bench.inputs.table import SENTENCE, Table, distinct_names
@@ -31,6 +25,7 @@ def score(
     *,
     column: str | None = None,
     regions: str | Sequence[str] | None = None,
+    context_column: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     words: bool = False,
@@ -43,10 +38,9 @@ def score(
     `data` is a file, a list of sentences or of rows, a data frame or a dataset.
     """
     names = [column] if column else names_in(regions) or [*SENTENCE, *FIRST_REGION, *REGION]
-    table = read_table(data, names, Reading(sheet, encoding))
-    item = table.find(ITEM) if table.find(REGION) is not None else None
-    keys = [""] * len(table.rows) if item is None else filled_down(table, item)
-    layout = read_layout(table, column, names_in(regions), keys)
+    reading = Reading(sheet, encoding, column, regions=regions, context_column=context_column)
+    table = read_table(data, names, reading)
+    layout = read_layout(table, reading)
     lm = find_model(model, ModelOptions.of(model_options)).load()
     if "score" not in lm.abilities:
         raise BenchError(f"{lack(lm, 'score')}.")

@@ -10,7 +10,8 @@ from itertools import product
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.inputs.layouts import ITEM, Layout, filled_down, read_layout
+from ellipsis_bench.inputs.columns import ITEM, PERHAPS_ITEM, REGION, filled_down
+from ellipsis_bench.inputs.layouts import Layout, read_layout
 from ellipsis_bench.inputs.reading import Reading, names_in, read_table
 from ellipsis_bench.inputs.regions import natural_order
 from ellipsis_bench.inputs.table import Table
@@ -22,7 +23,16 @@ from ellipsis_metrics.typicality import checked_group
 
 log = logging.getLogger(__name__)
 
-PARTICIPANT = ("participant", "participant_id", "rater", "subject_id", "subj", "sid", "worker_id")
+PARTICIPANT: tuple[str, ...] = (
+    "participant",
+    "participant_id",
+    "rater",
+    "subject_id",
+    "subj",
+    "sid",
+    "worker_id",
+)
+PARTICIPANT += ("pid", "prolific_pid", "prolific_id", "response_id")
 MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", ".")
 THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 MOST_CELLS = 256
@@ -34,7 +44,7 @@ def read_experiment(data: Any, reading: Reading) -> list[Stimulus]:
         raise BenchError("Name the experiment's factors, as in --factors voice,ellipsis.")
     table = read_table(data, factors, reading)
     columns = [_column(table, name) for name in factors]
-    item = table.find(ITEM, reading.group_column)
+    item = table.find(PERHAPS_ITEM, reading.group_column)
     rating = None if reading.rating is None else _column(table, reading.rating)
     if item is None:
         raise BenchError(f"{table.name} has no column item. Name yours with --group-column.")
@@ -49,7 +59,7 @@ def read_experiment(data: Any, reading: Reading) -> list[Stimulus]:
     people: Sequence[Any] = [None] * len(items) if person is None else filled_down(table, person)
     keys = list(zip(items, people, *levels, strict=True))
     taken = [item, rating, person, *columns]
-    layout = read_layout(table, reading.column, names_in(reading.regions), keys, taken)
+    layout = read_layout(table, reading, keys, taken)
     trials = []
     measures = _measures(layout, _numbers(table, rating))
     for passage, [row, *_], measured in zip(layout.passages, layout.rows, measures, strict=True):
@@ -57,9 +67,15 @@ def read_experiment(data: Any, reading: Reading) -> list[Stimulus]:
         passage = replace(passage, regions=regions, context=straight(passage.context))
         cell = dict(zip(factors, keys[row][2:], strict=True))
         trials.append(Trial(items[row], cell, passage, people[row], *measured))
-    _check_regions(table, layout)
+    _check_regions(table, layout, keys, taken)
     found = stimuli(trials)
-    _check_design(table.name, found)
+    if _check_design(table.name, found) > 1:
+        several = f"{table.name}: each {table.columns[item]} has several sentences in one condition"
+        # That is also how a wrong guess at the columns would show.
+        if layout.guessed or not (reading.group_column or table.find(ITEM) == item):
+            advice = "--regions" if layout.guessed else "--group-column"
+            raise BenchError(f"{several}. Name the columns that you mean with {advice}.")
+        log.warning("%s, which are averaged.", several)
     return sorted(found, key=lambda s: [*map(natural_order, (s.group, *dict(s.levels).values()))])
 
 
@@ -77,7 +93,7 @@ def _complete(table: Table, column: int, values: list[str]) -> list[str]:
 
 
 def _participant_column(table: Table, reading: Reading, taken: list[int]) -> int | None:
-    found = table.find(PARTICIPANT if reading.rating else [], reading.participant_column)
+    found = table.find(PARTICIPANT, reading.participant_column)
     subject = table.find(["subject"]) if found is None and reading.rating else None
     # A subject may be a factor or a region, too. Participants' ids have digits.
     if subject is not None and all(re.search(r"^$|\d", cell) for cell in table.cells(subject)):
@@ -127,8 +143,19 @@ def _measures(layout: Layout, numbers: list[float | None]) -> list[tuple[Any, An
     return [(sum(each.values()) if each.keys() >= names else None, each) for each, names in pairs]
 
 
-def _check_regions(table: Table, layout: Layout) -> None:
-    """Marks number the regions by position, so one that is missing would shift all after it."""
+def _check_regions(table: Table, layout: Layout, keys: Sequence[Any], taken: Sequence[Any]) -> None:
+    region = table.find(REGION)
+    named = (
+        set()
+        if region is None or region in taken
+        else {*zip(keys, table.cells(region), strict=True)}
+    )
+    if not layout.by_row and len(named) > len(set(keys)):
+        raise BenchError(
+            f"{table.name} has a row for each region, but no column with that region's own words. "
+            "Add one named content."
+        )
+    # Marks number the regions by position, so one that is missing would shift all after it.
     sizes = [len(passage.regions) for passage in layout.passages]
     [(usual, _)] = Counter(sizes).most_common(1)
     if not layout.by_row and (odd := [n for n, size in enumerate(sizes) if size != usual]):
@@ -138,7 +165,8 @@ def _check_regions(table: Table, layout: Layout) -> None:
         )
 
 
-def _check_design(name: str, found: Sequence[Stimulus]) -> None:
+def _check_design(name: str, found: Sequence[Stimulus]) -> int:
+    """The most sentences that an item has in a cell."""
     levels = {
         factor: list(dict.fromkeys(stimulus.levels[n][1] for stimulus in found))
         for n, (factor, _) in enumerate(found[0].levels)
@@ -166,5 +194,4 @@ def _check_design(name: str, found: Sequence[Stimulus]) -> None:
             f"{name}: {'. Also, '.join(faults[:5])}{more}. Each item needs each combination of "
             f"{' and '.join(levels)} equally often. Leave out fillers and between-item factors."
         )
-    if any(max(own.values()) > 1 for own in counts.values()):
-        log.warning("%s: an item's several sentences in one condition are averaged.", name)
+    return max(max(own.values()) for own in counts.values())

@@ -46,7 +46,7 @@ def own_task(data: Any, reading: Reading = DEFAULT_READING) -> tuple[Task, Seque
     """The analysis that suits the table, and its items. Breaks in the design are logged by row."""
     if reading.factors is not None:
         return EXPERIMENT, read_experiment(data, reading)
-    if reading.rating or reading.regions or reading.participant_column:
+    if reading.rating or reading.regions or reading.participant_column or reading.context_column:
         raise BenchError("Ratings and regions belong to an experiment. Name its --factors too.")
     long, wide = (
         reading.column or reading.condition_column,

@@ -19,6 +19,7 @@ import architectures
 import ellipsis_bench as eb
 import reference
 import tiny
+from ellipsis_bench.models.local.fast.check import NOISE_MARGIN
 
 TOLERANCE = 1e-4  # on a sentence's mean per token, and on a feature relative to its length
 CHOICE_TOKENS = 8
@@ -46,7 +47,9 @@ def check_architecture(kind, model_type, bfloat16=False):
         lm = eb.load_model(model, tokenizer=tokenizer)
         if hasattr(model, "set_experts_implementation"):
             model.set_experts_implementation("eager")  # the others have no float64
-        return check(model, tokenizer, lm, noise=_own_noise(model, _sequences(lm)))
+        scores, features = _own_noise(model, _sequences(lm))
+        # Features get the margin that a shortcut gets at load. `check` doubles what it is given.
+        return check(model, tokenizer, lm, noise=(scores, features * NOISE_MARGIN / 2))
     return verdict
 
 

@@ -29,6 +29,15 @@ TASKS = {
             data_hash="575b949fb1eb",
             default=True,
             description="Choices that turn on a gap's antecedent, in 12 families, model-written",
+            shows=(
+                "Can a model tell what a gap leaves unsaid? It chooses between two words, and only "
+                "the gap's antecedent decides. Each text has twins in which the other word is "
+                "right, so word order and frequency do not help."
+            ),
+            example=(
+                "Fred expects James to be the next editor, and so does Dan. If Dan is right, the "
+                "job will go to ___. (James, and not Dan)"
+            ),
             headline=("accuracy", "effect", "consistency", "accuracy_overt"),
             options=choices.DIALS,
             dataset="antecedents",
@@ -43,6 +52,15 @@ TASKS = {
             default=True,
             private=True,
             description="ELLie (Testa et al. 2023), corrected: 115 quintuplets, downloaded",
+            shows=(
+                "Does a model prefer a typical noun to an odd one in an elliptical sentence, and "
+                "can it say the elided verb? Typicality needs no ellipsis, so this does not rank "
+                "models on it."
+            ),
+            example=(
+                "“The chef grated the cheese, and the cook the carrot” should be likelier than “… "
+                "and the cook the candle”."
+            ),
             headline=HEADLINE,
             citations=(ELLIE_CITATION,),
             dataset="ellie",
@@ -57,6 +75,7 @@ TASKS = {
             data_hash="8c9de1481fd3",
             private=True,
             description="ELLie as its authors ran it, faults included",
+            shows="ELLie with its authors' own protocol, to set beside their paper.",
             headline=HEADLINE,
             citations=(ELLIE_CITATION,),
             dataset="ellie",
@@ -70,6 +89,14 @@ TASKS = {
             language="en",
             data_hash="3285d2b19800",
             description="160 model-written quintuplets with overt twins, bundled",
+            shows=(
+                "ELLie's design on new sentences, each with a twin whose verb is spelled out. Like "
+                "ELLie, it needs no ellipsis."
+            ),
+            example=(
+                "“The chef grated the cheese, and the cook the carrot” should be likelier than “… "
+                "and the cook the candle”."
+            ),
             headline=(*HEADLINE, "ellipsis_cost"),
             citations=(ELLIE_CITATION,),
             dataset="quintuplets",
@@ -82,6 +109,14 @@ TASKS = {
             language="en",
             data_hash="f7150717dce3",
             description="1,024 model-written sets that turn on which clause is the antecedent",
+            shows=(
+                "Does a model look to the right clause for a gap's antecedent, past a decoy verb? "
+                "It need not recover the verb itself."
+            ),
+            example=(
+                "The man who proofread the essay drank the wine, and the woman the ___. (beer, and "
+                "not memo)"
+            ),
             headline=("effect", "resolution", "resolution_overt", "verb_retrieval"),
             dataset="crossed",
             load=lambda sources: ellie_dataset.crossed(sources.seed),
@@ -95,6 +130,15 @@ TASKS = {
             data_hash="117752e961f5",
             default=True,
             description="A subject-verb probe (Haagen et al. 2022), trained on UD treebanks",
+            shows=(
+                "Can a small classifier read from a model's hidden states which noun is each Dutch "
+                "verb's subject? It is trained on a treebank (validation), and tested on four "
+                "generated grammars (base, np, vp, hard)."
+            ),
+            example=(
+                "In “De bakker groet de kok en de arts de boer”, groet has two subjects: de bakker "
+                "and de arts."
+            ),
             headline=("validation_f1", "base_f1", "np_f1", "vp_f1", "hard_f1"),
             options=("treebank",),
             citations=(credit.CITATION, *credit.TREEBANK_CITATIONS),
@@ -109,6 +153,8 @@ TASKS = {
             data_hash="4bb78a3c6c1d",
             default=True,
             description="2,400 generated pairs on agreement with an elided subject, bundled",
+            shows="Does a Dutch verb agree with its elided subject, past another noun?",
+            example="De bakker groette de koks en ___. (lachte, and not lachten)",
             headline=("accuracy", "accuracy_attractor", "accuracy_control"),
             citations=(credit.CITATION,),
             load=dutch_pairs.load,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ellipsis_bench.models import LanguageModel
-from ellipsis_bench.results.result import Record, Result
+from ellipsis_bench.results.result import Record, Result, split
 from ellipsis_bench.tasks.sources import Sources, reading_data
 from ellipsis_bench.tasks.views import Figure, ItemView, Overview
 from ellipsis_metrics import Estimate, Sample, estimates
@@ -44,6 +44,10 @@ class Family(ABC):
     """
 
     meanings: Mapping[str, str]  # a sentence for each metric; a name may have a * in it
+    baseline_meanings: Mapping[str, str] = {}  # and for each baseline but chance
+    kinds = ""  # the field by which scores are broken down, such as a construction
+    kind_examples: Mapping[str, str] = {}  # a few words that show each of those
+    twins: tuple[str, ...] = ()  # the first metric and its twin with the gap spelled out
     submitted: tuple[str, ...] = ("*",)  # the fields that `samples` and `baselines` read
     chat_metrics: tuple[str, ...] = ()  # what --chat adds to the headline
     partial_metrics: tuple[str, ...] = ()  # what leads if a model could score only some items
@@ -103,6 +107,14 @@ class Family(ABC):
     def meaning(self, metric: str) -> str:
         return next((text for name, text in self.meanings.items() if fnmatchcase(metric, name)), "")
 
+    def by_kind(self, records: Sequence[Record]) -> dict[str, list[Record]]:
+        """The records of each of the `kinds`, if there are several."""
+        parts = split(records, self.kinds) if self.kinds in records[0] else {}
+        return parts if len(parts) > 1 else {}
+
+    def baseline_meaning(self, name: str) -> str:
+        return self.baseline_meanings.get(name, "Guessing." if name == "chance" else "")
+
     def is_ranked(self, metric: str) -> bool:
         return not any(fnmatchcase(metric, name) for name in self.unranked)
 
@@ -117,6 +129,8 @@ class Task:
     version: int  # raised with any change that moves its numbers
     language: str
     description: str
+    shows: str = ""  # what a reader can learn from it, in a sentence or two
+    example: str = ""  # an item of ours in its design, with the right answer
     family: Family
     headline: tuple[str, ...]  # models are sorted by the first; with none, it is every metric
     load: Callable[[Sources], Sequence[Any]]  # dataclasses with a `group`, and perhaps a `subset`

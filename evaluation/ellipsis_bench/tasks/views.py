@@ -1,5 +1,6 @@
 """Figures and items as plain data: a family states them, and the reports draw them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -28,22 +29,21 @@ class Dots:
 
 @dataclass(frozen=True)
 class Boxes:
-    """A box for the `values` of each series and label. Its table has the `rows`."""
+    """A box for the `values` of each series and label, with whiskers to the least and the most."""
 
     name: str
     caption: str
-    rows: Rows
     axis: str
     values: Mapping[str, Mapping[str, Sequence[float]]]
 
 
 @dataclass(frozen=True)
 class Curves:
-    """For each series, the mean and the range of a few shares at each step from 0."""
+    """For each series, a share at each step from 0, with the low and high end of its band."""
 
     name: str
     caption: str
-    series: Mapping[str, Sequence[Sequence[float]]]
+    series: Mapping[str, Sequence[tuple[float, float, float]]]
     step: str
     axis: str
     marked: int
@@ -76,9 +76,9 @@ class Piece(NamedTuple):
 class Line(NamedTuple):
     label: str
     pieces: list[Piece]
-    score: str = ""
+    score: str = ""  # with its unit
     note: str = ""
-    wrong: bool = False  # whether the note tells of an error
+    wrong: bool | None = None  # whether the note tells of an error, if it tells of a result
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class ItemView:
     outcome: float  # from 0 to 1, on the task's first metric
     lines: list[Line]
     errors: dict[str, str] = field(default_factory=dict)  # each kind, with what went wrong
-    labels: list[str] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # what it can be filtered by
     margin: float = 0  # breaks ties between equal outcomes
     # To draw links in the first line: the spans `sources` and `targets`, and as pairs of their
     # indices the `links`, those of them to draw `dashed`, and the `predicted` ones.
@@ -108,5 +108,10 @@ def picked(parts: Rows, series: Mapping[str, str]) -> Rows:
     }
 
 
-def labels_of(record: Mapping[str, Any], *fields: str) -> list[str]:
-    return [record[name] for name in fields if record.get(name, UNLABELLED) != UNLABELLED]
+def labels_of(record: Mapping[str, Any], *fields: str) -> dict[str, str]:
+    return {name: record[name] for name in fields if record.get(name, UNLABELLED) != UNLABELLED}
+
+
+def surprisal_text(logprob: float) -> str:
+    """Whole sentences are shown in bits, as their words are."""
+    return f"{-logprob / math.log(2):.2f} bits"

@@ -19,14 +19,41 @@ CHAT_SHARE = 0.65  # about its part of the time
 MEANINGS = {
     "*_partial": "The same on those sets alone that the model could score. It compares to nothing.",
     "scored": "The share of variants in sets that the model could score.",
+    "accuracy_overt": "The accuracy on twins with the gap spelled out, which need no ellipsis.",
     "*_overt": "The same on twins with the gap spelled out, which need no ellipsis.",
+    "accuracy_chat": "How often it answers rightly in chat. Naming no option counts half.",
+    "consistency_chat": "The share of sets with every question answered rightly.",
+    "accuracy_overt_chat": "The accuracy in chat with the gap spelled out.",
     "unanswered*": "The share of a chat model's answers that pick neither option.",
     "*_chat": "The same when a chat model is asked. An answer that picks neither option is a tie.",
     "accuracy": "How often the option that fits the gap's antecedent wins. Ties count half.",
     "accuracy_form": "The accuracy on what may stand at the gap.",
     "accuracy_meaning": "The accuracy on what the gap says.",
     "effect": "How much likelier the right option is, in nats. It moves before accuracy does.",
-    "consistency": "The share of sets with every variant right. A constant answer gets none.",
+    "consistency": "The share of sets of twinned texts with every text right.",
+}
+EXAMPLES = {
+    "auxiliary": "Oh, is she?",
+    "polarity": "and so does Bo",
+    "silent-noun": "Not many.",
+    "fragment": "Who? Bo.",
+    "sprouting": "Jealous of whom?",
+    "stripping": "and Karen too",
+    "sluicing": "someone did, but who?",
+    "backward-gap": "though she used to",
+    "gapping": "and Bo the dog",
+    "pseudogapping": "as Bo did the dog",
+    "strict-sloppy": "fed her cat, and Bo did too",
+    "chain": "one gap after another",
+}
+BASELINES = {
+    "constant": "Always the option that comes first in the alphabet.",
+    "first_mention": "The option that the text mentions first.",
+    "nearest_mention": "The option that the text mentions last.",
+    "bag_of_words": "The option that the text mentions more often.",
+    "main_clause": "Copying from the main clause, whatever the gap's antecedent is.",
+    "clause_deleted": "The most that a reader could get who skipped the elliptical clause.",
+    "negation": "No if the passage has “n't”, and else Yes.",
 }
 
 
@@ -37,12 +64,16 @@ def load(sources: Sources) -> list[Variant]:
 
 class Choices(Family):
     meanings = MEANINGS
+    baseline_meanings = BASELINES
+    kind_examples = EXAMPLES
+    kinds, twins = "family", ("accuracy", "accuracy_overt")
     submitted = (*LABELS, *analysis.RULES, *analysis.MARGINS.values())
     chat_metrics: tuple[str, ...] = ("accuracy_chat", "consistency_chat")
     partial_metrics = ("accuracy_partial", "effect_partial", "scored")
     legend = (
-        "The right option is underlined, in the blank's place. A score is how much likelier the "
-        "model finds it than the wrong one, in nats."
+        "A set's texts differ in what the gap says, so each option is right as often as wrong. "
+        "The right one is underlined. A score is how much likelier the model finds it than the "
+        "wrong one: above 0 is right, and one nat is a factor of 2.7."
     )
     warning_texts = {  # noqa: RUF012
         "ties": "{} variants were ties, and count half",
@@ -64,6 +95,9 @@ class Choices(Family):
 
     def in_chat(self, lm: LanguageModel, items: Sequence[Variant]) -> list[Record]:
         return chat.records(lm, items)
+
+    def by_kind(self, records: Sequence[Record]) -> dict[str, list[Record]]:
+        return super().by_kind([record for record in records if record["level"] == "plain"])
 
     def needs(self, kind: str) -> set[str]:
         return {"chat" if kind == "chat" else "choose"}

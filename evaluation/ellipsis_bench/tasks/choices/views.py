@@ -62,7 +62,7 @@ def item_views(records: Sequence[Record]) -> Iterator[ItemView]:
         }
         errors = {kind: f"{kind}: {n} of {len(rows)}" for kind, n in counts.items() if n}
         outcome = fmean(win(margin, 0) for margin in margins)
-        labels = labels_of(rows[0], "family") + ["hard"] * (rows[0]["level"] == "hard")
+        labels = labels_of(rows[0], "family", "level")
         yield ItemView(name, outcome, [*map(_line, rows)], errors, labels, fmean(margins))
 
 
@@ -80,14 +80,15 @@ def _parts(result: Result) -> dict:
 def _line(row: Record) -> Line:
     before, _, after = row.get("text", NO_TEXT).partition(BLANK)
     right, wrong, margin = row.get("right", ""), row.get("wrong", ""), _margin(row)
-    note = f"chose “{right}” over “{wrong}”" if margin > 0 else f"chose “{wrong}”"
-    note = note if margin else f"a tie with “{wrong}”"
+    note = "prefers “{}” to “{}”".format(*((right, wrong) if margin > 0 else (wrong, right)))
+    note = note if right else f"prefers the {'right' if margin > 0 else 'wrong'} option"
+    note = note if margin else "finds both options as likely"
     if row.get("overt_margin") is not None:
-        note += f"; spelled out, {row['overt_margin']:+.2f}"
+        note += f"; with the gap spelled out, its score is {row['overt_margin']:+.2f}"
     if "chat_answer" in row:
         note += (
             f"; asked with A for “{row['chat_options'][0]}”, said “{row['chat_answer'].strip()}”"
         )
-    pieces = [Piece(before), Piece(right, marked=True), Piece(after)]
-    score = "" if row.get("margin") is None else f"{margin:+.2f}"
+    pieces = [Piece(before), Piece(right if "text" in row else "", marked=True), Piece(after)]
+    score = "" if row.get("margin") is None else f"{margin:+.2f} nats"
     return Line("", pieces, score, note, margin <= 0)

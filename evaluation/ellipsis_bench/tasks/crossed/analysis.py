@@ -56,7 +56,7 @@ def details(records: Sequence[Record]) -> dict[str, Any]:
     details["counts"] = {
         "groups": len(pairs),
         "sets": len(records) // 2,
-        "unknown_tokens": sum(record["unknown_tokens"] for record in records),
+        "unknown_tokens": sum(record.get("unknown_tokens", 0) for record in records),
     }
     return details
 

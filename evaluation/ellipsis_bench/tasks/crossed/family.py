@@ -16,6 +16,7 @@ LABELS = ("group", "position", "verb", "decoy", "first_verb_favours", "nearest_v
 MARGINS = ("margin", "overt_margin", "retrieval_margin", "no_context_margin")
 POSITIONS = {"shift_before": "decoy before", "shift_between": "decoy between", "resolution": "both"}
 MEANINGS = {
+    "resolution_overt": "Resolution with the verb spelled out, which needs no ellipsis.",
     "*_overt": "The same with the verb spelled out, which shows whether the model knows the verbs.",
     "effect": "How far the preference between two nouns follows the main clause, in nats.",
     "resolution": "The share of verb pairs whose preference shifts rightly wherever the decoy is.",
@@ -29,9 +30,19 @@ MEANINGS = {
 class Crossed(Family):
     meanings = MEANINGS
     submitted = (*LABELS, *analysis.CELL, *MARGINS)
+    baseline_meanings = {  # noqa: RUF012
+        "bag_of_words": "A preference that ignores word order.",
+        "first_verb": "Taking the first verb for the antecedent.",
+        "nearest_verb": "Taking the verb nearest to the gap.",
+        "main_clause_noun": "The noun of the same class as the main clause's, whatever the verbs.",
+    }
+    kinds, twins = "construction", ("effect", "effect_overt")
     legend = (
-        "A decoy is a verb that cannot be the antecedent. A score is how much likelier the right "
-        "noun is than the decoy's, in nats. A position is right if its two scores sum to over 0."
+        "Each sentence has two verbs: the antecedent, and a decoy that the gap cannot refer to. "
+        "Two sentences swap them, so the right noun (underlined) swaps too. A score is how much "
+        "likelier the model finds it than the other. A model may just like one noun better, so "
+        "only the sum of the two scores counts. It must be above 0 with the decoy before the "
+        "antecedent, and with it between that and the gap."
     )
     samples = staticmethod(analysis.samples)
     baselines = staticmethod(analysis.baselines)
@@ -96,14 +107,19 @@ class Crossed(Family):
             outcome = analysis.outcomes(rows, itemgetter("margin"))["resolution"]
             labels = labels_of(rows[0], *analysis.CELL)
             yield ItemView(
-                str(group), outcome, [*map(_line, rows)], errors, labels, min(shifts.values())
+                str(group), outcome, [*_lines(rows)], errors, labels, min(shifts.values())
             )
 
 
-def _line(row: Record) -> Line:
-    good, bad = contrasted(row)
-    note = f"“{good[1].text}” should beat “{bad[1].text}”; spelled out, {row['overt_margin']:+.2f}"
-    return Line(row["position"], good, f"{row['margin']:+.2f}", note, row["margin"] <= 0)
+def _lines(records: Sequence[Record]) -> Iterator[Line]:
+    for position, rows in split(records, "position").items():
+        for row in rows:
+            good, bad = contrasted(row)
+            note = f"“{good[1].text}” is right here, and “{bad[1].text}” wrong" * ("good" in row)
+            yield Line(f"decoy {position}", good, f"{row['margin']:+.2f} nats", note)
+        shift = sum(row["margin"] for row in rows)
+        note = f"its preference {'follows' if shift > 0 else 'goes against'} the antecedent"
+        yield Line("sum", [], f"{shift:+.2f} nats", note, shift <= 0)
 
 
 def _regions(item: CrossedItem) -> Iterator[tuple[str, Span]]:

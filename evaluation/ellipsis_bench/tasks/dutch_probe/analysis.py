@@ -63,6 +63,17 @@ def details(records: Sequence[Record]) -> dict[str, Any]:
     return details | {"counts": {"items": len(records)}}
 
 
+def f1_by_layer(records: Sequence[Record]) -> dict[str, list[float]]:
+    """Pooled over seeds, as the headline is."""
+
+    def f1(rows: Sequence[Record], layer: str) -> float:
+        counts = (Counts(hits, n, r["gold"]) for r in rows for hits, n, _ in r["probe"][layer])
+        return pooled(counts)["f1"]
+
+    layers = records[0]["probe"]
+    return {name: [f1(rows, layer) for layer in layers] for name, rows in _sets(records).items()}
+
+
 def _last_layer(records: Sequence[Record]) -> str:
     return str(list(records[0]["probe"])[-1])
 

@@ -55,6 +55,10 @@ class DutchProbe(Family):
         "True links from verbs to subjects are above the sentence, dashed where they cross an "
         "ellipsis. The first seed's predictions are below. A link marked ✗ is missed or wrong."
     )
+    baseline_meanings = {  # noqa: RUF012
+        "every_pair": "Linking every verb to every noun phrase.",
+        "word_order": "A rule that links by word order alone.",
+    }
     board = "probe"
     divisible = False  # it trains on all of its items
     samples = staticmethod(analysis.samples)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ellipsis_bench.results.result import Record, Result
-from ellipsis_bench.tasks.dutch_probe.analysis import best_layer
+from ellipsis_bench.tasks.dutch_probe.analysis import best_layer, f1_by_layer
 from ellipsis_bench.tasks.views import (
     NO_TEXT,
     Curves,
@@ -13,6 +13,7 @@ from ellipsis_bench.tasks.views import (
     Line,
     Overview,
     Piece,
+    labels_of,
 )
 from ellipsis_metrics.links import Counts, pooled
 
@@ -28,8 +29,14 @@ ARCS = {"sources": "verbs", "targets": "nouns", "links": "links", "dashed": "eli
 
 def figures(result: Result) -> Iterator[Figure]:
     details = result.details
-    curves = {name: details["f1_by_layer_and_seed"][name] for name in SETS}
-    caption = "The probe by layer, from the embeddings at 0, with the range of its seeds."
+    by_seed, by_layer = details["f1_by_layer_and_seed"], f1_by_layer(result.items)
+    curves = {
+        name: [
+            (f1, min(own), max(own)) for f1, own in zip(by_layer[name], by_seed[name], strict=True)
+        ]
+        for name in SETS
+    }
+    caption = "The probe by layer, from the embeddings at 0, with its seeds pooled and their range."
     yield Curves(
         "by-layer",
         f"{caption} The dashed layer was chosen.",
@@ -86,5 +93,11 @@ def item_views(records: Sequence[Record]) -> Iterator[ItemView]:
         line = Line("", [Piece(row.get("text", NO_TEXT))], f"F1 {f1:.2f}")
         arcs = {key: row.get(field) for key, field in (ARCS | {"predicted": "predicted"}).items()}
         yield ItemView(
-            row["group"], f1, [line], errors, [], hits, {} if None in arcs.values() else arcs
+            row["group"],
+            f1,
+            [line],
+            errors,
+            labels_of(row, "subset"),
+            hits,
+            {} if None in arcs.values() else arcs,
         )

@@ -24,7 +24,12 @@ KEPT = ("group", "subset", "rating", "raters", "region_ratings", "reliability")
 
 class Experiment(Family):
     meanings = MEANINGS
-    submitted = ("group", "subset", "levels", "surprisal", "rating", "reliability")
+    baseline_meanings = {  # noqa: RUF012
+        "no_effect": "What a model gets that ignores the factors and the ratings.",
+        "people": "The same measure on people's ratings.",
+        "ceiling": "The highest correlation to expect, given how far the raters agree.",
+    }
+    submitted = (*KEPT, "levels", "surprisal", "regions", "unknown_tokens")
     unranked: tuple[str, ...] = ("*effect_*",)
     legend = "A sentence's score is its surprisal: the higher, the less likely the model finds it."
 

@@ -93,9 +93,8 @@ def _without_empty_columns(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def item_views(records: Sequence[Record]) -> Iterator[ItemView]:
     """An experiment has no right answers, so no item has an error."""
     for group, rows in split(records, "group").items():
-        yield ItemView(
-            group, 1, [*map(_line, rows)], labels=[rows[0]["subset"]] * bool(rows[0]["subset"])
-        )
+        name = rows[0]["subset"]
+        yield ItemView(group, 1, [*map(_line, rows)], labels={"experiment": name} if name else {})
 
 
 def _line(row: Record) -> Line:
@@ -104,5 +103,5 @@ def _line(row: Record) -> Line:
         filled = ((row["region_texts"][name], bits) for name, bits in row["regions"].items())
         marked = (Piece(text, surprisal=bits and round(bits, 1)) for text, bits in filled if text)
         pieces = [piece for each in marked for piece in (Piece(" "), each)][1:]
-    note = "" if row["rating"] is None else f"people: {row['rating']:.2f}"
-    return Line(", ".join(row["levels"].values()), pieces, f"{row['surprisal']:.1f} bits", note)
+    note = "" if row["rating"] is None else f"people's mean: {row['rating']:.2f}"
+    return Line(", ".join(row["levels"].values()), pieces, f"{row['surprisal']:.2f} bits", note)

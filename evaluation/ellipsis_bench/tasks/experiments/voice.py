@@ -38,8 +38,8 @@ def load(sources: Sources) -> list[Stimulus]:
 
 class VoiceMismatch(Experiment):
     meanings = {
-        "interaction": "A voice mismatch's cost when the verb is elided, less when not, in nats.",
-        "items_with_interaction": "The share of items on which it costs more when elided.",
+        "interaction": "How much more a mismatch costs when elided than when spelled out, in nats.",
+        "items_with_interaction": "The share of items on which a mismatch costs more if elided.",
     } | MEANINGS
 
     def samples(self, records: Sequence[Record]) -> dict[str, Sample]:

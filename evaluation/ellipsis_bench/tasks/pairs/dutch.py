@@ -34,6 +34,7 @@ class Agreement(Pairs):
         "accuracy_control": "The accuracy where that noun has the subject's number.",
     } | MEANINGS
     parts, strata = "half", "frame"
+    kinds = "frame"
     breakdowns = ("frame", "number")
 
     def rule(self, kind: str) -> str:

@@ -1,6 +1,6 @@
 """How often does the good sentence of a pair score higher than the bad one?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ellie_dataset.design.spans import differing_spans
@@ -8,13 +8,13 @@ from ellipsis_bench.models import LanguageModel, TextScore
 from ellipsis_bench.results.result import Record, Result, split
 from ellipsis_bench.tasks.pairs.contrast import RULES, contrasted
 from ellipsis_bench.tasks.task import Baselines, Family, Run
-from ellipsis_bench.tasks.views import Dots, ItemView, Line, labels_of
+from ellipsis_bench.tasks.views import Dots, ItemView, Line, labels_of, surprisal_text
 from ellipsis_metrics import Sample, estimates
 from ellipsis_metrics.typicality import win
 
 MEANINGS = {
     "accuracy": "The share of pairs whose good sentence scores higher. A tie counts half.",
-    "accuracy_*": "The accuracy on one part of the pairs.",
+    "accuracy_*": "The accuracy on that set of pairs alone.",
     "filler_accuracy": "The accuracy when only the words that differ are scored.",
 }
 
@@ -30,7 +30,16 @@ class Pairs(Family):
         "good_score",
         "bad_score",
     )
-    legend = "The words that differ are underlined. Scores are log-probabilities, in nats."
+    legend = (
+        "The words that differ are underlined. A score is the surprisal of what is scored, so the "
+        "good sentence should have the lower."
+    )
+    baseline_meanings: Mapping[str, str] = {
+        "shorter_sentence": "Always the sentence with fewer characters.",
+        "always_singular": "Always the singular verb.",
+        "nearest_noun": "Agreeing with the noun nearest to the verb.",
+    }
+    kinds = "subset"
     parts = "subset"  # each value of this field gets a metric of its own
     strata = "subset"
     breakdowns: tuple[str, ...] = ()
@@ -69,8 +78,8 @@ class Pairs(Family):
         }
         counts = {
             "items": len(records),
-            "unknown_tokens": sum(record["unknown_tokens"] for record in records),
-            "identical_pairs": sum(record["identical"] for record in records),
+            "unknown_tokens": sum(record.get("unknown_tokens", 0) for record in records),
+            "identical_pairs": sum(record.get("identical", 0) for record in records),
         }
         return {**breakdowns, "counts": counts}
 
@@ -92,8 +101,8 @@ class Pairs(Family):
             yield ItemView(
                 str(row.get("id", row["group"])),
                 won := win(*scores),
-                [Line(name, pieces, f"{score:.2f}") for name, pieces, score in lines],
-                {"ranking": "the good sentence does not win"} if won < 1 else {},
+                [Line(name, pieces, surprisal_text(score)) for name, pieces, score in lines],
+                {"ranking": "the good sentence is not the likelier"} if won < 1 else {},
                 labels_of(row, "subset", "frame", "half"),
                 scores[0] - scores[1],
             )

@@ -116,12 +116,15 @@ def score_table(records: Sequence[Record], column: str) -> Scores:
 
 
 def _counts(records: Sequence[Record]) -> dict[str, Any]:
-    ids = {(record["group"], record["condition"]): record["tokens_digest"] for record in records}
+    ids = {
+        (record["group"], record["condition"]): record.get("tokens_digest", n)
+        for n, record in enumerate(records)
+    }
     groups = split(records, "group")
     counts: dict[str, Any] = {
         "groups": len(groups),
         "items": len(records),
-        "unknown_tokens": sum(record["unknown_tokens"] for record in records),
+        "unknown_tokens": sum(record.get("unknown_tokens", 0) for record in records),
         "identical_pairs": sum(
             ids[group, pair.better] == ids[group, pair.worse] for group in groups for pair in PAIRS
         ),

@@ -20,7 +20,7 @@ CHAT_SHARE = 0.5
 MEANINGS = {
     "*_overt": "The same on twins with the verb spelled out.",
     "typicality*": "How often the sentence with the more typical noun scores higher, of two.",
-    "filler_typicality*": "The same when only the noun that differs is scored.",
+    "filler_typicality*": "Typicality when only the noun that differs is scored.",
     "typical_first": "How often the sentence with two typical nouns ranks first of the five.",
     "verb_retrieval*": "How often the model supplies the elided verb when it is prompted to.",
     "object_retrieval*": "How often it supplies the elided verb's object.",
@@ -40,10 +40,12 @@ class Quintuplets(Family):
     meanings = MEANINGS
     submitted = ("group", "role", "condition", "total", "mean", "*score", "*_retrieval*")
     chat_metrics: tuple[str, ...] = ("verb_retrieval_chat",)
+    kinds, twins = "role", ("typicality", "typicality_overt")
     unranked = ("ellipsis_cost",)  # a model that fails with and without the verb has no cost either
     legend = (
         "A condition names the underlined noun of the first clause, then that of the second: "
-        "typical (T), atypical (AT), or impossible for the verb (SP_v). Scores are in nats."
+        "typical (T), atypical (AT), or impossible for the verb (SP_v). A score is the "
+        "sentence's surprisal, and one with a more typical noun should have the lower."
     )
     warning_texts = WARNINGS | {
         "no_one_token_verb": "{} items have a verb that no single token can fill"

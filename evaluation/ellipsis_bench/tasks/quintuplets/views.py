@@ -16,11 +16,13 @@ from ellipsis_bench.tasks.views import (
     Piece,
     labels_of,
     picked,
+    surprisal_text,
 )
 from ellipsis_metrics import Sample, estimates
 from ellipsis_metrics.resampling import UNBOUNDED
 from ellipsis_metrics.typicality import CONDITIONS, PAIRS, win
 
+BOXES = "A box has the median and quartiles, and whiskers to the least and the most."
 IN_ORDER = "pairs in the expected order"
 RANKINGS = {"typicality": "sentence", "filler_typicality": "filler"}
 RETRIEVALS = {
@@ -45,8 +47,9 @@ def figures(result: Result) -> Iterator[Figure]:
                 condition: [row[condition] for row in rows.values()] for condition in CONDITIONS
             }
             for label, rows in tables.items()
+            if rows  # a causal model may have no score for any antecedent
         }
-        return Boxes(name, caption, picked(details["by_condition"], columns), axis, values)
+        return Boxes(name, f"{caption} {BOXES}", axis, values)
 
     caption = "Sentence scores by condition."
     yield boxes("sentence-scores", caption, {"mean": "mean"}, f"{measure} per token")
@@ -91,10 +94,10 @@ def item_views(records: Sequence[Record]) -> Iterator[ItemView]:
     for group, rows in split(records, "group").items():
         score = {row["condition"]: row["score"] for row in rows}
         wins = {pair.name: win(score[pair.better], score[pair.worse]) for pair in PAIRS}
-        lost = [pair for pair, won in wins.items() if won < 1]
+        lost = [f"{p.better} is no likelier than {p.worse}" for p in PAIRS if wins[p.name] < 1]
         missed = [row["condition"] for row in rows if row.get("verb_retrieval") is False]
         errors = {
-            "ranking": lost and f"fails {', '.join(lost)}",
+            "ranking": "; ".join(lost),
             "retrieval": missed and f"misses the verb in {len(missed)} of {len(rows)}",
         }
         yield ItemView(
@@ -120,11 +123,15 @@ def _line(row: Record) -> Line:
             pieces += [Piece(space), Piece(text[start:end], marked, bits and round(bits, 1))]
         pieces.append(Piece(text[done:]))
     if "continuations" in row:
-        note = f"{_question(row, 'prompt')} → “{row['continuations'][0].strip()}”"
+        note = f"it continues “{_question(row, 'prompt')}” with “{row['continuations'][0].strip()}”"
     elif "predictions" in row:
-        note = f"{_question(row, 'masked_prompt')} → {', '.join(row['predictions'])}"
-    wrong = row.get("verb_retrieval") is False
-    return Line(row["condition"], pieces, f"{row['score']:.2f}", note, wrong)
+        note = f"it fills “{_question(row, 'masked_prompt')}” with {', '.join(row['predictions'])}"
+    hit = row.get("verb_retrieval")
+    if hit is not None:
+        verb = f"the elided verb, “{row['verb']}”" if "verb" in row else "the elided verb"
+        note = f"{'has' if hit else 'misses'} {verb}" + f": {note}" * bool(note)
+    score = surprisal_text(row["score"]) + " a token" * (row["score"] != row["total"])
+    return Line(row["condition"], pieces, score, note, None if hit is None else not hit)
 
 
 def _question(row: Record, prompt: str) -> str:

@@ -32,7 +32,9 @@ class Reconstruction(Family):
         "f1": "How well the words that the model adds match those left out. Copying scores 0.",
         "exact_match": "How often it writes the full sentence, case and punctuation aside.",
     }
-    submitted = ("group", "language", *METRICS)
+    submitted = ("group", "language", "malformed", *METRICS)
+    baseline_meanings = {"copy_the_input": "Repeating the sentence with its gaps."}  # noqa: RUF012
+    kinds = "language"
     chat_metrics = ("f1_chat", "exact_match_chat")
     legend = f"Each {GAP} marks a gap. An answer's score is the F1 of the words that it restores."
     warning_texts = {"malformed": "{} entries of the corpus are malformed, and were left out"}  # noqa: RUF012
@@ -101,10 +103,10 @@ class Reconstruction(Family):
             f1s = {suffix: row[f"f1{suffix}"] for suffix in ("", "_chat") if f"f1{suffix}" in row}
             for suffix, f1 in f1s.items():
                 added = [Piece(row.get(f"restored{suffix}", NO_TEXT))]
-                lines.append(Line(f"added{suffix.replace('_', ' in ')}", added, f"{f1:.2f}"))
+                lines.append(Line(f"added{suffix.replace('_', ' in ')}", added, f"F1 {f1:.2f}"))
             outcome = next(iter(f1s.values()))
             errors = {"wrong words": "restores other words"} if outcome < 1 else {}
-            yield ItemView(row["group"], outcome, lines, errors, [row["language"]])
+            yield ItemView(row["group"], outcome, lines, errors, {"language": row["language"]})
 
 
 def few_shot(item: Gapped) -> str:

@@ -8,12 +8,13 @@ import typer
 from typer import Argument, Option
 
 from ellipsis_bench.cli import shared
-from ellipsis_bench.paths import RESULTS
+from ellipsis_bench.paths import REPORTS, RESULTS
 lazy from ellipsis_bench.reports.comparison import compare as compare_models
 lazy from ellipsis_bench.reports.leaderboard import leaderboard as write_leaderboard
 lazy from ellipsis_bench.reports.model_report import report as write_report
 lazy from ellipsis_bench.reports.submission import submit as submit_results
 lazy from ellipsis_bench.reports.terminal import print_comparison
+lazy from ellipsis_bench.results.store import file_name
 
 ResultsDir = Annotated[Path, Option(help="Where a model's name is looked up.")]
 
@@ -41,7 +42,8 @@ def compare(
     top: Annotated[int, Option(min=0, help="How many items of each task to list.")] = 5,
     as_json: Annotated[bool, Option("--json", help="Print a JSON object, not tables.")] = False,
     output_dir: Annotated[
-        Path | None, Option("--output-dir", "-o", help="Also write Markdown, CSV and LaTeX here.")
+        Path | None,
+        Option("--output-dir", "-o", help="For its page and tables. Default: reports/A-vs-B."),
     ] = None,
     results_dir: ResultsDir = RESULTS,
     data_dir: shared.DataDir = None,
@@ -49,11 +51,13 @@ def compare(
     """Test two models' differences on the same items, and list where they disagree most."""
     comparison = compare_models(a, b, top=top, results_dir=results_dir, data_dir=data_dir)
     if as_json:
-        typer.echo(json.dumps(vars(comparison), indent=1))
+        typer.echo(json.dumps(comparison.to_dict(), indent=1))
     else:
         print_comparison(comparison)
-    if output_dir:
-        shared.log.info("Wrote %s", comparison.save(output_dir))
+    if output_dir or not as_json:
+        folder = output_dir or REPORTS / file_name(f"{comparison.a}-vs-{comparison.b}")[:200]
+        page = comparison.save(folder).with_name("comparison.html")
+        shared.log.info("Every metric, and every item on which they differ: %s", page)
 
 
 def leaderboard(

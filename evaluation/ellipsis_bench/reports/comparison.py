@@ -1,78 +1,25 @@
 """Two models on the same items: paired differences, and the items on which they disagree most."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.paths import RESULTS, Folder
-from ellipsis_bench.reports.output import write_folder
-from ellipsis_bench.reports.pages import page
-from ellipsis_bench.reports.sentences import with_text
-from ellipsis_bench.reports.tables import Cell, PValue, Table
+from ellipsis_bench.reports.comparison_page import Comparison, Row
+from ellipsis_bench.reports.disagreements import differing_items
 from ellipsis_bench.results import lookup, selection
 from ellipsis_bench.results.result import Result, split
 from ellipsis_bench.results.store import file_name, load_result, result_files
 from ellipsis_bench.tasks.catalogue import task_of, task_order
-from ellipsis_metrics import Estimate
+from ellipsis_metrics import Sample
 from ellipsis_metrics.paired import difference
 from ellipsis_metrics.statistics import holm
 
-Row = dict[str, Any]
 Pairs = dict[str, tuple[Result, Result]]
 SAME_DATA = ("task", "version", "data", "seed")
 SIGNIFICANT = 0.05
-WITHHELD = "(not licensed to be passed on)"
-PRIVATE_FILE = "private-do-not-share.csv"
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Differences are `a` less `b`.
-
-    The p-values of a task's headline metrics are corrected together, as are those of the rest.
-    """
-
-    a: str
-    b: str
-    differences: list[Row]  # task, metric, a, b, difference, low, high, n, p, p_holm
-    disagreements: list[Row]  # task, item, text, each outcome from 0 to 1 as a and b, private
-    notes: list[str]
-    verdict: str  # on the first headline metric, in a sentence
-
-    @property
-    def caption(self) -> str:
-        return " ".join([f"A is {self.a}, and B is {self.b}.", *self.notes])
-
-    def tables(self) -> list[Table]:
-        columns = ("task", "metric", "A", "B", "A − B", "p (Holm)")
-        rows = [_difference_cells(row) for row in self.differences]
-        differences = Table("differences", self.caption, columns, rows, labels=2)
-        public = [row | {"text": WITHHELD} if row["private"] else row for row in self.disagreements]
-        return [table for table in (differences, _item_table(public, self.caption)) if table.rows]
-
-    def save(self, folder: Folder) -> Path:
-        """Write the tables as Markdown, CSV and LaTeX, and any unlicensed text in a file apart."""
-        files = {name: text for table in self.tables() for name, text in table.files().items()}
-        files["tables/notes.txt"] = f"{self.verdict}\n{self.caption}\n".encode()
-        if private := [row for row in self.disagreements if row["private"]]:
-            files[PRIVATE_FILE] = _item_table(private, "").csv().encode()
-        return write_folder(folder, files, "compare") / "tables"
-
-    def _repr_html_(self) -> str:
-        return page("comparison.html", comparison=self).decode()
-
-
-def _difference_cells(row: Row) -> list[Cell]:
-    estimate = Estimate(value=row["difference"], low=row["low"], high=row["high"], n=row["n"])
-    return [row["task"], row["metric"], row["a"], row["b"], estimate, PValue(row["p_holm"])]
-
-
-def _item_table(disagreements: Sequence[Row], caption: str) -> Table:
-    rows = [[row[key] for key in ("task", "item", "text", "a", "b")] for row in disagreements]
-    return Table("disagreements", caption, ("task", "item", "text", "A", "B"), rows, labels=3)
 
 
 def compare(
@@ -94,18 +41,21 @@ def compare(
     notes = list(_notes(first, second, pairs))
     if not pairs:
         raise BenchError(" ".join(["The two have no results on the same items.", *notes]))
-    differences, disagreements = [], []
+    differences: list[Row] = []
+    by_kind: list[Row] = []
+    items = {}
     for name, pair in pairs.items():
         rows, unpaired = _differences(*pair)
         differences += [{"task": name} | row for row in rows]
         if unpaired:
             notes.append(f"{name}: not measured on the same items are {', '.join(unpaired)}.")
-        rows = _disagreements(pair, top, data_dir)
-        private = task_of(pair[0]).private
-        disagreements += [{"task": name} | row | {"private": private} for row in rows]
+        kinds = _by_kind(*pair, rows[0]["metric"]) if rows else ()
+        by_kind += [{"task": name} | row for row in kinds]
+        items[name] = differing_items(pair, data_dir)
+    disagreements = [{"task": name} | row for name, own in items.items() for row in own.top(top)]
     label_a, label_b = selection.distinct_labels([first[0], second[0]])
     verdict = _verdict(label_a, label_b, pairs, differences)
-    return Comparison(label_a, label_b, differences, disagreements, notes, verdict)
+    return Comparison(label_a, label_b, differences, disagreements, notes, verdict, by_kind, items)
 
 
 def _verdict(a: str, b: str, pairs: Pairs, differences: Sequence[Row]) -> str:
@@ -138,14 +88,7 @@ def _p_text(p: float) -> str:
 
 def _candidates(side: lookup.Wanted, results_dir: Folder) -> list[list[Result]]:
     """A side's results and, if it was given by name, the bundled ones of the same model."""
-    bundled = lookup.bundled_folder()
-    try:
-        own = lookup.find_results(side, results_dir)
-    except lookup.NoResults as error:
-        try:
-            own = lookup.find_results(side, bundled)
-        except lookup.NoResults:
-            raise error from None
+    bundled, own = lookup.bundled_folder(), lookup.find_results(side, results_dir, or_bundled=True)
     selection.check_one_model(own, "Each side must be one model")
     if not isinstance(side, str) or Path(side).exists():
         return [own]
@@ -159,7 +102,7 @@ def _matched(first: Sequence[Result], second: Sequence[Result]) -> Pairs:
     def items(result: Result) -> tuple[Any, ...]:
         # Compare the groups and not the limit, since a large limit leaves nothing out.
         groups = tuple(record["group"] for record in result.items)
-        return *(result.settings[name] for name in SAME_DATA), groups
+        return *result.same_items, groups
 
     theirs = {items(result): result for result in sorted(second, key=selection.completeness)}
     ordered = sorted(
@@ -172,7 +115,7 @@ def _matched(first: Sequence[Result], second: Sequence[Result]) -> Pairs:
 
 def _notes(first: Sequence[Result], second: Sequence[Result], pairs: Pairs) -> Iterator[str]:
     for name, [result, *_] in (("A", first), ("B", second)):
-        if result.path and result.path.is_relative_to(lookup.bundled_folder()):
+        if lookup.is_bundled(result):
             yield f"{name}'s results are from the bundled leaderboard, not from a run of yours."
     ours, theirs = split(first, lambda r: r.task), split(second, lambda r: r.task)
     for task in sorted((ours.keys() | theirs.keys()) - {a.task for a, _ in pairs.values()}):
@@ -209,26 +152,32 @@ def _differences(a: Result, b: Result) -> tuple[list[Row], list[str]]:
         ).family.partial_metrics:
             unpaired.append(metric)
             continue
-        found, p = difference(one, other)
-        row = {"metric": metric, "a": one.value, "b": other.value, "difference": found["value"]}
-        rows.append(row | {"low": found["low"], "high": found["high"], "n": found["n"], "p": p})
-    for family in split(rows, lambda row: row["metric"] in a.headline).values():
+        rows.append(_paired(metric, one, other) | {"headline": metric in a.headline})
+    for family in split(rows, "headline").values():
         for row, p in zip(family, holm([row["p"] for row in family]), strict=True):
             row["p_holm"] = p
     return rows, unpaired
 
 
-def _disagreements(pair: tuple[Result, Result], top: int, data_dir: Folder | None) -> list[Row]:
-    """By the difference in outcome and, where that is equal, in margin."""
-    ours, theirs = map(task_of(pair[0]).family.item_views, with_text(pair, data_dir))
-    # One model may have no score, and so no view, for some items.
-    named = split(theirs, lambda view: view.name)
-    both = ((a, named[a.name].pop(0)) for a in ours if named.get(a.name))
-    differing = [(a, b) for a, b in both if a.outcome != b.outcome]
-    differing.sort(
-        key=lambda e: (round(abs(e[0].outcome - e[1].outcome), 9), abs(e[0].margin - e[1].margin)),
-        reverse=True,
+def _by_kind(a: Result, b: Result, metric: str) -> Iterator[Row]:
+    """The first metric for each construction or family, with the tests corrected together."""
+    family = task_of(a).family
+    ours, theirs = (family.by_kind(result.items) for result in (a, b))
+    parts = (
+        (kind, family.samples(ours[kind]), family.samples(theirs[kind]))
+        for kind in ours
+        if kind in theirs
     )
-    return [
-        {"item": a.name, "text": a.text, "a": a.outcome, "b": b.outcome} for a, b in differing[:top]
+    rows: list[Row] = [
+        {"kind": kind} | _paired(metric, one[metric], other[metric])
+        for kind, one, other in parts
+        if metric in one and metric in other
     ]
+    for row, p in zip(rows, holm([row["p"] for row in rows]), strict=True):
+        yield row | {"p_holm": p}
+
+
+def _paired(metric: str, one: Sample, other: Sample) -> Row:
+    found, p = difference(one, other)
+    row = {"metric": metric, "a": one.value, "b": other.value, "difference": found["value"]}
+    return row | {"low": found["low"], "high": found["high"], "n": found["n"], "p": p}

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,13 +13,22 @@ from ellipsis_bench.paths import Folder
 MANIFEST = "ellipsis-bench.json"  # the hash of every other file that we wrote in a folder
 
 
-def write_folder(folder: Folder, files: Mapping[str, bytes], command: str) -> Path:
-    """Also removes what the command wrote there before and would no longer write."""
+def write_folder(
+    folder: Folder, files: Mapping[str, bytes], command: str, keep: tuple[str, ...] = ()
+) -> Path:
+    """Also removes what the command wrote there before and would no longer write.
+
+    Files whose names start with one of `keep` stay, and remain the command's to replace.
+    """
     target, name = Path(folder).expanduser(), manifest_name(command)
     with staging(target) as scratch:
         stage(scratch, files, name)
-        check_replaceable(target, scratch, name)
-        move_in(target, scratch, name)
+        earlier = manifest(target, name).items()
+        kept = {
+            file: hashed for file, hashed in earlier if file.startswith(keep) and file not in files
+        }
+        check_replaceable(target, scratch, name, kept)
+        move_in(target, scratch, name, kept)
     return target
 
 
@@ -62,10 +71,12 @@ def manifest(folder: Path, listing: str = MANIFEST) -> dict[str, str]:
     return {n: h for n, h in hashes.items() if (folder / n).resolve().is_relative_to(inside)}
 
 
-def check_replaceable(old: Path, new: Path, listing: str = MANIFEST) -> None:
+def check_replaceable(
+    old: Path, new: Path, listing: str = MANIFEST, kept: Collection[str] = ()
+) -> None:
     """Refuse to replace or remove a file that matches neither the old manifest nor the new."""
     before, after = manifest(old, listing), manifest(new, listing)
-    for name in before | after:
+    for name in (before | after).keys() - {*kept}:
         path = old / name
         if path.exists() and sha256(path) not in (before.get(name), after.get(name)):
             raise BenchError(
@@ -73,9 +84,13 @@ def check_replaceable(old: Path, new: Path, listing: str = MANIFEST) -> None:
             )
 
 
-def move_in(old: Path, new: Path, listing: str = MANIFEST) -> None:
+def move_in(old: Path, new: Path, listing: str = MANIFEST, kept: Collection[str] = ()) -> None:
     before, after = manifest(old, listing), manifest(new, listing)
-    for name in before.keys() - after.keys():
+    if kept:
+        (new / listing).write_text(
+            json.dumps(after | {name: before[name] for name in kept}, indent=1)
+        )
+    for name in before.keys() - after.keys() - {*kept}:
         (old / name).unlink(missing_ok=True)
     # `datasets` keys its cache on README.md, so that must not change before the data does.
     for name in [*sorted(after, key=lambda name: name == "README.md"), listing]:

@@ -1,89 +1,26 @@
-"""The few kinds of plot that reports use, sized for one column of a paper."""
+"""The few kinds of plot that reports use."""
 
-import io
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import cycle
-from math import ceil, nan
-from statistics import fmean
+from collections.abc import Sequence
+from math import nan
 from typing import Any, Literal
 
-import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ellipsis_bench.tasks.views import Boxes, Curves, Dots, Lines
+from ellipsis_bench.reports.canvas import COLOURS, DASHES, GREY, Plot, plot, styles, wrapped
+from ellipsis_bench.tasks.views import Boxes, Curves, Dots, Lines, Rows
 from ellipsis_metrics import Estimate
 
-# Okabe and Ito's colours, which stay apart under colour blindness. Each has its own marker too.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-MARKERS = "osD^vPX"
-DASHES = ("-", "--", ":", "-.")
-GREY = "#8c8c8c"
-WIDTH, HEIGHT = 4.2, 2.9  # inches
-STYLE: Any = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
-    "legend.frameon": False,
-    "legend.fontsize": 8,
-    "legend.handletextpad": 0.4,
-    "legend.columnspacing": 1.2,
-    "lines.markersize": 5,
-    "lines.linewidth": 1.2,
-    "text.parse_math": False,  # or a dollar sign in a name would start a formula
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-    "svg.hashsalt": "ellipsis-bench",  # with no date, the same results give the same bytes
-}
-UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-LABEL_LENGTH = 36
 SIDES: tuple[Literal["low", "high"], ...] = ("low", "high")
 
 
-@dataclass(frozen=True)
-class Plot:
-    name: str
-    caption: str
-    svg: bytes
-    pdf: bytes
-
-    def files(self) -> dict[str, bytes]:
-        return {f"figures/{self.name}.svg": self.svg, f"figures/{self.name}.pdf": self.pdf}
+def series_of(*tables: Rows) -> list[str]:
+    return list(dict.fromkeys(key for rows in tables for row in rows.values() for key in row))
 
 
-def plot(
-    name: str, caption: str, draw: Callable[..., None], height: float = HEIGHT, panels: int = 1
-) -> Plot:
-    """The legend goes above the axes, where it can hide nothing."""
-    with matplotlib.style.context(["default", STYLE]):
-        figure = Figure(figsize=(WIDTH, height), layout="constrained")
-        draw(*figure.subplots(ncols=panels, squeeze=False)[0])
-        handles, labels = figure.axes[0].get_legend_handles_labels()
-        if len(labels) > 1:
-            columns = max(1, min(3, 64 // (max(map(len, labels)) + 6)))
-            rows = ceil(len(labels) / columns)
-            figure.legend(
-                handles, labels, loc="outside upper center", ncols=ceil(len(labels) / rows)
-            )
-            figure.set_figheight(height + 0.17 * rows)
-        saved = {}
-        for form, metadata in UNDATED.items():
-            figure.savefig(file := io.BytesIO(), format=form, metadata=metadata)
-            figure.set_layout_engine("none")  # laying out is half the time, and once is enough
-            saved[form] = file.getvalue()
-    return Plot(name, caption, **saved)
-
-
-def styles() -> Iterator[dict[str, Any]]:
-    return cycle({"color": c, "marker": m} for c, m in zip(COLOURS, MARKERS, strict=True))
-
-
-def shortened(label: str) -> str:
-    """Also keeps matplotlib from hiding a label that starts with an underscore."""
-    return (label if len(label) <= LABEL_LENGTH else f"…{label[1 - LABEL_LENGTH :]}").lstrip("_")
+def five_numbers(values: Sequence[float]) -> list[float]:
+    return list(np.percentile(values, [0, 25, 50, 75, 100]).tolist())
 
 
 def error_bars(estimates: Sequence[Estimate]) -> list[list[float]]:
@@ -94,9 +31,9 @@ def error_bars(estimates: Sequence[Estimate]) -> list[list[float]]:
     ]
 
 
-def dots(name: str, figure: Dots) -> Plot:
+def dots(figure: Dots, source: str = "") -> Plot:
     rows, chance = figure.rows, figure.chance
-    series = list(dict.fromkeys(key for row in rows.values() for key in row))
+    series, labels = series_of(rows), [*map(wrapped, rows)]
 
     def draw(axes: Axes) -> None:
         for index, (key, style) in enumerate(zip(series, styles(), strict=False)):
@@ -108,7 +45,7 @@ def dots(name: str, figure: Dots) -> Plot:
             axes.axhspan(y - 0.5, y + 0.5, color="#f4f4f4", zorder=0)
         if chance is not None:
             axes.axvline(chance, color=GREY, linestyle="--", linewidth=1, zorder=1)
-        axes.set_yticks(range(len(rows)), [shortened(label) for label in rows])
+        axes.set_yticks(range(len(rows)), labels)
         axes.set(
             xlabel=figure.axis,
             ylim=(len(rows) - 0.5, -0.5),
@@ -117,10 +54,12 @@ def dots(name: str, figure: Dots) -> Plot:
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")
 
-    return plot(name, figure.caption, draw, 0.7 + len(rows) * max(0.28, 0.12 * len(series) + 0.08))
+    lines = max(label.count("\n") + 1 for label in labels)
+    height = 0.85 + len(rows) * max(0.13 * lines + 0.15, 0.12 * len(series) + 0.08)
+    return plot(figure.name, figure.caption, draw, source, height)
 
 
-def boxes(name: str, figure: Boxes) -> Plot:
+def boxes(figure: Boxes, source: str = "") -> Plot:
     """Later series are hatched."""
     series = figure.values
     labels = list(next(iter(series.values())))
@@ -137,16 +76,16 @@ def boxes(name: str, figure: Boxes) -> Plot:
                 patch_artist=True,
                 boxprops={"facecolor": f"{COLOURS[index]}66", "hatch": "///" * index},
                 medianprops={"color": "black", "linewidth": 1.5},
-                flierprops={"marker": ".", "markersize": 3, "markeredgecolor": GREY},
+                whis=(0, 100),
             )
         axes.set_xticks(range(len(labels)), labels)
         axes.set_ylabel(figure.axis)
         axes.grid(axis="y")
 
-    return plot(name, figure.caption, draw)
+    return plot(figure.name, figure.caption, draw, source)
 
 
-def lines(name: str, figure: Lines) -> Plot:
+def lines(figure: Lines, source: str = "") -> Plot:
     def draw(*panels: Axes) -> None:
         for axes, (axis, rows) in zip(panels, figure.panels.items(), strict=True):
             for index, (key, style) in enumerate(zip(series, styles(), strict=False)):
@@ -154,27 +93,26 @@ def lines(name: str, figure: Lines) -> Plot:
                 found = {x + shift: row[key] for x, row in enumerate(rows.values()) if key in row}
                 values, errors = [e["value"] for e in found.values()], error_bars([*found.values()])
                 dashes = DASHES[index % len(DASHES)]
-                axes.errorbar([*found], values, errors, ls=dashes, label=shortened(key), **style)
+                axes.errorbar([*found], values, errors, ls=dashes, label=wrapped(key), **style)
             slanted = sum(map(len, rows)) * len(panels) > 48
             turn: Any = {"rotation": 30, "ha": "right"} if slanted else {}
-            axes.set_xticks(range(len(rows)), [*map(shortened, rows)], **turn)
+            axes.set_xticks(range(len(rows)), [*map(wrapped, rows)], **turn)
             axes.set(xlabel=figure.heading, ylabel=axis, xlim=(-0.4, len(rows) - 0.6))
             axes.grid(axis="y")
 
-    rows = (row for panel in figure.panels.values() for row in panel.values())
-    series = list(dict.fromkeys(key for row in rows for key in row))
-    return plot(name, figure.caption, draw, panels=len(figure.panels))
+    series = series_of(*figure.panels.values())
+    return plot(figure.name, figure.caption, draw, source, panels=len(figure.panels))
 
 
-def curves(name: str, figure: Curves) -> Plot:
+def curves(figure: Curves, source: str = "") -> Plot:
     def draw(axes: Axes) -> None:
         for (label, steps), style in zip(figure.series.items(), styles(), strict=False):
-            axes.plot([fmean(values) for values in steps], label=label, markersize=3, **style)
-            low, high = ([end(values) for values in steps] for end in (min, max))
+            values, low, high = zip(*steps, strict=True)
+            axes.plot(values, label=label, markersize=3, **style)
             axes.fill_between(range(len(steps)), low, high, color=style["color"], alpha=0.15, lw=0)
         axes.axvline(figure.marked, color=GREY, linestyle="--", linewidth=1)
         axes.set(xlabel=figure.step, ylabel=figure.axis, ylim=(0, 1))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid(axis="y")
 
-    return plot(name, figure.caption, draw)
+    return plot(figure.name, figure.caption, draw, source)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
+from ellipsis_bench.inputs.regions import natural_order
 from ellipsis_bench.models.folders import STEP
 from ellipsis_bench.results.lookup import loaded
 from ellipsis_bench.results.result import Result, split
@@ -20,7 +21,7 @@ from ellipsis_bench.results.selection import (
     items_source,
 )
 from ellipsis_bench.tasks.catalogue import task_of, task_order
-from ellipsis_bench.tasks.task import Baselines, Family
+from ellipsis_bench.tasks.task import Baselines, Family, Task
 from ellipsis_metrics import Sample
 from ellipsis_metrics.paired import ranks
 
@@ -33,6 +34,12 @@ LANGUAGES = {
     "mul": "Many languages",
     "own": "Own items",
 }
+CHAT = "chat"
+KINDS = {  # their boards come first
+    "causal": "They read from left to right.",
+    "masked": "They fill a blank, and see both sides of it.",
+    CHAT: "They are asked, here or on a server.",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,11 @@ class Model:
     label: str
     result: Result  # any one of its results
     is_own: bool  # the user's, and not one that we ship
+    number: int  # on its board
+
+    @property
+    def short_label(self) -> str:
+        return self.label.split("/", 0 if self.result.is_local else 1)[-1]
 
     @property
     def step(self) -> int | None:
@@ -53,7 +65,7 @@ class Model:
         *before, after = STEP.split(self.result.label)[::3]
         name = "".join(before) + re.sub(r"[\d.]", "", after)
         dtype, folder = self.result.settings["dtype"], self.result.environment.get("training_run")
-        return name or "(unnamed)", self.result.parameters, dtype, folder
+        return name.strip("/-_@") or "checkpoints", self.result.parameters, dtype, folder
 
 
 @dataclass
@@ -61,10 +73,15 @@ class Ranking:
     """Results of one task under one protocol, which can therefore be ranked together."""
 
     title: str
-    family: Family
+    task: Task
     baselines: Baselines
     results: dict[Identity, Result] = field(default_factory=dict)  # without their items
     samples: dict[Identity, dict[str, Sample]] = field(default_factory=dict)
+    by_kind: dict[Identity, dict[str, list[float]]] = field(default_factory=dict)  # and its twin
+
+    @property
+    def family(self) -> Family:
+        return self.task.family
 
     @property
     def first(self) -> Result:
@@ -72,8 +89,27 @@ class Ranking:
 
     @property
     def metrics(self) -> list[str]:
-        names = {name: None for r in self.results.values() for name in r.headline_metrics}
-        return [name for name in names if name not in self.family.partial_metrics]
+        return list({name: None for r in self.results.values() for name in r.headline})
+
+    @property
+    def order(self) -> list[Identity]:
+        """Best first, by the first metric."""
+        metric, models = self.metrics[0], sorted(self.results, key=self._natural)
+        if not self.family.is_ranked(metric):
+            return models
+        return sorted(models, key=lambda model: -self.results[model].metrics[metric]["value"])
+
+    @property
+    def baseline_rows(self) -> list[tuple[list[str], tuple[float | None, ...]]]:
+        """Each row of scores, with the baselines that get it."""
+        rows = {
+            name: tuple(map(scores.get, self.metrics)) for name, scores in self.baselines.items()
+        }
+        alike = split(rows, lambda name: tuple(x and round(x, 3) for x in rows[name]))
+        return [(names, scores) for scores, names in alike.items() if {*scores} != {None}]
+
+    def _natural(self, model: Identity) -> list[Any]:
+        return natural_order(self.results[model].label)
 
     @cached_property
     def ranks(self) -> dict[str, dict[Identity, int]]:
@@ -92,6 +128,7 @@ class Board:
     name: str
     title: str
     method: str
+    kind_meaning: str
     rankings: list[Ranking]
     models: dict[Identity, Model]  # best first, by the first column
 
@@ -126,18 +163,23 @@ def ranked_boards(
     keys = sorted(rankings, key=lambda key: task_order(rankings[key].first))
     boards = [
         _board(language, kind, [rankings[key] for key in found], ours)
-        for (language, kind, _), found in sorted(split(keys, lambda key: key[:3]).items())
+        for (language, kind, _), found in sorted(
+            split(keys, lambda key: key[:3]).items(), key=_board_order
+        )
     ]
     return boards, list(dict.fromkeys(left_out))
+
+
+def _board_order(board: tuple[tuple[Any, ...], Any]) -> tuple[Any, ...]:
+    (language, kind, limit), _ = board
+    return [*LANGUAGES, language].index(language), language, [*KINDS, kind].index(kind), kind, limit
 
 
 def _drop_superseded(rankings: dict[tuple[Any, ...], Ranking], results: list[Result]) -> list[str]:
     """Of a user's edited items, only the last version is shown."""
     shown = current(results)
-    protocols, up_to_date = (
-        {r.protocol for r in shown},
-        {(identity(r), items_source(r)) for r in shown},
-    )
+    protocols = {protocol for r in shown for protocol in (r.protocol, r.same_items)}
+    up_to_date = {(identity(r), items_source(r)) for r in shown}
     for key in [key for key in rankings if key[-1] not in protocols]:
         del rankings[key]
     stale = (r for r in results if (identity(r), items_source(r)) not in up_to_date)
@@ -150,25 +192,42 @@ def _shareable(source: Result | Path) -> str:
 
 
 def _add_result(result: Result, rankings: dict[tuple[Any, ...], Ranking]) -> None:
-    """A model's later result takes the place of an earlier one, unless that has more metrics."""
+    """A model's later result takes the place of an earlier one."""
     task, model = task_of(result), identity(result)
     # A training run's checkpoints make a curve on a subset too, in a table of their own.
     if result.limit and not STEP.search(result.label):
         raise BenchError(f"{result.label} ran {result.task} with --limit {result.limit}.")
     if result.headline_metrics.keys() <= {*task.family.partial_metrics}:
         raise BenchError(f"{result.label} has scores for only a part of {result.task}.")
-    key = (task.language, task.family.board or result.kind, result.limit or 0, result.protocol)
-    samples = task.family.samples(result.items)
-    samples = {name: samples[name] for name in samples.keys() - {*task.family.partial_metrics}}
-    if key not in rankings:
-        rankings[key] = Ranking(result.task, task.family, task.family.baselines(result.items))
-    ranking = rankings[key]
-    rivals = next(iter(ranking.samples.values()), {})
-    if any(samples[name].units != rivals[name].units for name in samples.keys() & rivals):
-        raise BenchError(f"{result.label} lacks or adds items of {result.task}.")
-    if len(result.headline) >= len(ranking.results.get(model, result).headline):
-        ranking.results[model] = replace(result, items=[], details={})
-        ranking.samples[model] = {n: samples[n] for n in result.headline_metrics if n in samples}
+    family, samples = task.family, task.family.samples(result.items)
+    # Answers in chat compare whatever the kind of model, so they have a board of their own.
+    in_chat = [name for name in result.headline_metrics if name in family.chat_metrics]
+    others = [n for n in result.headline_metrics if n not in (*in_chat, *family.partial_metrics)]
+    for kind, protocol, names in (
+        (family.board or result.kind, result.protocol, others),
+        (CHAT, result.same_items, in_chat),
+    ):
+        if not names:
+            continue
+        key = (task.language, kind, result.limit or 0, protocol)
+        if key not in rankings:
+            rankings[key] = Ranking(result.task, task, family.baselines(result.items))
+        ranking = rankings[key]
+        rivals = next(iter(ranking.samples.values()), {})
+        if any(samples[name].units != rivals[name].units for name in rivals.keys() & names):
+            raise BenchError(f"{result.label} lacks or adds items of {result.task}.")
+        kept = {
+            n: e for n, e in result.metrics.items() if n.endswith("_chat") == (names is in_chat)
+        }
+        ranking.results[model] = replace(result, items=[], details={}, headline=names, metrics=kept)
+        ranking.samples[model] = {name: samples[name] for name in names}
+        ranking.by_kind[model] = _by_kind(family, result, names[0])
+
+
+def _by_kind(family: Family, result: Result, metric: str) -> dict[str, list[float]]:
+    names = family.twins if metric in family.twins else [metric]
+    parts = {kind: family.samples(rows) for kind, rows in family.by_kind(result.items).items()}
+    return {kind: [part[n].value for n in names if n in part] for kind, part in parts.items()}
 
 
 def _board(language: str, kind: str, rankings: Sequence[Ranking], ours: set[Identity]) -> Board:
@@ -177,15 +236,18 @@ def _board(language: str, kind: str, rankings: Sequence[Ranking], ours: set[Iden
     results = {model: r for ranking in rankings for model, r in ranking.results.items()}
     labels = dict(zip(results, distinct_labels(list(results.values())), strict=True))
     lead = rankings[0]
-
-    def lead_score(model: Identity) -> float:
-        found = lead.results.get(model)
-        return -found.metrics[lead.metrics[0]]["value"] if found else float("inf")
-
-    order = sorted(sorted(results), key=lead_score)
-    models = {model: Model(labels[model], results[model], model in ours) for model in order}
+    rest = sorted(results, key=lambda model: natural_order(labels[model]))
+    order = enumerate(dict.fromkeys([*lead.order, *rest]))
+    models = {model: Model(labels[model], results[model], model in ours, n) for n, model in order}
     title = LANGUAGES.get(language, language)
     name = f"{title.split()[0].lower()}-{kind}"
     name += f"-limit-{lead.first.limit}" * bool(lead.first.limit)
     title += f", {lead.family.board or f'{kind} models'}{lead.first.limit_note}"
-    return Board(name, title, lead.family.method(lead.first.kind), list(rankings), models)
+    return Board(
+        name,
+        title,
+        lead.family.method(CHAT if kind == CHAT else lead.first.kind),
+        KINDS.get(kind, ""),
+        list(rankings),
+        models,
+    )

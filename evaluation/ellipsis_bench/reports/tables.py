@@ -19,7 +19,7 @@ LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-    | {"*": "{*}", "−": "$-$", "–": "--"}
+    | {"*": "{*}", "−": "$-$", "–": "--", "“": "``", "”": "''"}
 )
 
 
@@ -36,9 +36,14 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     labels: int = 1
+    source: str = ""  # whose numbers they are, for the CSV, which has no caption
 
     def files(self) -> dict[str, bytes]:
-        forms = {"md": self.markdown(), "csv": self.csv(), "tex": self.latex()}
+        forms = {
+            "md": f"{_escaped(self.caption)}\n\n{self.markdown()}",
+            "csv": self.csv(),
+            "tex": self.latex(),
+        }
         return {f"tables/{self.name}.{suffix}": text.encode() for suffix, text in forms.items()}
 
     def texts(self) -> list[list[str]]:
@@ -48,7 +53,7 @@ class Table:
         ]
 
     def markdown(self) -> str:
-        header, *rows = ([MARKUP.sub(r"\\\g<0>", cell) for cell in row] for row in self.texts())
+        header, *rows = ([*map(_escaped, row)] for row in self.texts())
         rule = self._alignments("---", "---:")
         return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
@@ -72,10 +77,14 @@ class Table:
             for row, cell in zip(rows, cells, strict=True):
                 parts = cell if isinstance(cell, dict) else {"value": cell}
                 row |= {column: parts.get(key) for column, key in keys.items()}
-        return csv_text(rows)
+        return csv_text([row | {"source": self.source} for row in rows] if self.source else rows)
 
     def _alignments(self, left: str, right: str) -> list[str]:
         return [left] * self.labels + [right] * (len(self.columns) - self.labels)
+
+
+def _escaped(words: str) -> str:
+    return MARKUP.sub(r"\\\g<0>", " ".join(words.split()))
 
 
 def text(cell: Cell) -> str:

@@ -12,7 +12,7 @@ from ellipsis_bench.reports.tables import PValue, text
 from ellipsis_bench.results.result import Result, split
 from ellipsis_bench.tasks.catalogue import task_of
 from ellipsis_metrics import Estimate
-lazy from ellipsis_bench.reports.comparison import Comparison
+lazy from ellipsis_bench.reports.comparison_page import Comparison
 
 
 def console() -> Console:
@@ -59,7 +59,9 @@ def print_comparison(comparison: Comparison) -> None:
     out = console()
     out.print(comparison.verdict, style="bold")
     out.print(f"\nA: {comparison.a}\nB: {comparison.b}")
-    for task, rows in split(comparison.differences, "task").items():
+    for task, rows in split(
+        (row for row in comparison.differences if row["headline"]), "task"
+    ).items():
         cells = [
             (
                 row["metric"],
@@ -75,8 +77,11 @@ def print_comparison(comparison: Comparison) -> None:
         out.print(grid)
     for task, rows in split(comparison.disagreements, "task").items():
         out.print(f"\nWhere they disagree most on {task}, with 1 for all right\n")
-        cells = [(row["item"], row["text"], f"{row['a']:.2f}", f"{row['b']:.2f}") for row in rows]
-        out.print(table(("item", "text", "A", "B"), cells, labels=2), soft_wrap=False)
+        for row in rows:
+            out.print(f"{row['item']}: {row['text']}")
+            for side in "ab":
+                errors = row[f"{side}_errors"] or "no error"
+                out.print(f"  {side.upper()} {row[side]:.2f}, {errors}", style="dim")
     for note in comparison.notes:
         out.print(f"\n{note}")
 

@@ -27,24 +27,37 @@ def bundled_folder() -> Path:
     return Path(str(files("ellipsis_bench.results.bundled")))
 
 
-def located(sources: Wanted, results_dir: Folder = RESULTS) -> Iterator[Result | Path]:
-    """Files stay unread where they can, so that a caller need not hold them all at once."""
+def is_bundled(found: Result | Path) -> bool:
+    path = found.path if isinstance(found, Result) else found
+    return bool(path and path.is_relative_to(bundled_folder()))
+
+
+def located(
+    sources: Wanted, results_dir: Folder = RESULTS, or_bundled: bool = False
+) -> Iterator[Result | Path]:
+    """Files stay unread where they can, so that a caller need not hold them all at once.
+
+    With `or_bundled`, a model that the user has not run is looked up among those that we ship.
+    """
+    folders = [Path(results_dir).expanduser(), *[bundled_folder()] * or_bundled]
     for source in [sources] if isinstance(sources, Result | str | os.PathLike) else sources:
-        if isinstance(source, Result):
-            yield source
-        else:
-            yield from _located(Path(source).expanduser(), Path(results_dir).expanduser())
+        yield from (
+            [source] if isinstance(source, Result) else _located(Path(source).expanduser(), folders)
+        )
 
 
-def find_results(sources: Wanted, results_dir: Folder = RESULTS) -> list[Result]:
-    return [loaded(found) for found in located(sources, results_dir)]
+def find_results(
+    sources: Wanted, results_dir: Folder = RESULTS, or_bundled: bool = False
+) -> list[Result]:
+    return [loaded(found) for found in located(sources, results_dir, or_bundled)]
 
 
 def loaded(found: Result | Path) -> Result:
     return found if isinstance(found, Result) else load_result(found)
 
 
-def _located(path: Path, results_dir: Path) -> Iterable[Result | Path]:
+def _located(path: Path, folders: list[Path]) -> Iterable[Result | Path]:
+    results_dir = folders[0]
     if path.is_file() and path.suffix != ".gguf":
         return [path]
     name, _, version = path.as_posix().partition("@")
@@ -54,8 +67,13 @@ def _located(path: Path, results_dir: Path) -> Iterable[Result | Path]:
         return _of_folder(Path(name), version, results_dir)
     if len(packed := [*Path(name).glob("*.gguf")]) == 1 and not result_files(path):
         return _of_folder(packed[0], version, results_dir)
-    if found := result_files(path) or _named(name, version, results_dir):
-        return found
+    if paths := result_files(path):
+        return paths
+    for folder in folders:
+        if found := _named(name, version, folder):
+            return found
+    if similar := _similar(name, folders):
+        raise NoResults(f"There are no results for {path}. Did you mean {' or '.join(similar)}?")
     raise NoResults(
         f"There are no results in or for {path}. Name a model that `run` has evaluated, "
         "a results folder, or a result's .json file."
@@ -99,3 +117,13 @@ def _named(name: str, version: str, results_dir: Path) -> list[Result]:
         for result in found
         if version == (result.ref or "main") or result.bare_revision.startswith(version)
     ]
+
+
+def _similar(name: str, folders: list[Path]) -> list[str]:
+    """The models whose last name this is, in any letter case."""
+    wanted = file_name(name.rpartition("/")[2]).lower()
+    own = (each for folder in folders for each in sorted(folder.glob("*")))
+    alike = (
+        result_files(each)[:1] for each in own if each.name.lower().rpartition("__")[2] == wanted
+    )
+    return sorted({load_result(path).model for paths in alike for path in paths} - {name})[:5]

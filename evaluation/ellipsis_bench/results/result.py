@@ -69,6 +69,11 @@ class Result:
         return tuple(part.removesuffix(",chat") for part in parts)
 
     @property
+    def same_items(self) -> tuple[str, ...]:
+        """What must be the same for two results to be of the same items, a limit aside."""
+        return tuple(self.settings[name] for name in ("task", "version", "data", "seed"))
+
+    @property
     def limit_note(self) -> str:
         return f" (limit {self.limit})" if self.limit else ""
 

@@ -1,44 +1,56 @@
-// Sorting and filtering. The tables are complete without it.
-const byId = (id) => document.getElementById(id);
+// Shows one task, and sorts and filters its tables. Without it, the page lists every task.
 const names = new Intl.Collator("en", { numeric: true });
+const tasks = [...document.querySelectorAll(".task")];
 
-function sort(heading) {
-  const [table, column] = [heading.closest("table"), heading.cellIndex];
-  const current = heading.getAttribute("aria-sort");
-  const ascending = current ? current === "descending" : column === 0;
-  for (const other of table.querySelectorAll("[aria-sort]")) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+// By the first metric if the table lacks the one that is asked for.
+function sort(table, metric, order) {
+  const headings = [...table.tHead.rows[0].cells];
+  const asked = headings.find((heading) => heading.dataset.sort === metric);
+  const heading = asked ?? headings[2];
+  const [column, ascending] = [heading.cellIndex, Boolean(asked) && order === "up"];
+  for (const other of headings) other.removeAttribute("aria-sort");
   const body = table.querySelector(".models");
-  const rows = [...body.rows].map((row) => ({ row, ...row.cells[column].dataset }));
-  const order = (a, b) => (column ? a.value - b.value : names.compare(a.name, b.name));
-  // A missing result comes last either way.
-  rows.sort((a, b) => (a.value === "") - (b.value === "") || (ascending ? order(a, b) : order(b, a)));
+  const rows = [...body.rows].map((row) => ({ row, value: row.cells[column].dataset.value, ...row.dataset }));
+  if (asked || "ranked" in heading.dataset) {
+    heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+    const up = (a, b) => (column ? a.value - b.value : names.compare(a.name, b.name));
+    // A missing result comes last either way.
+    rows.sort((a, b) => (a.value === "") - (b.value === "") || (ascending ? up(a, b) : up(b, a)));
+  } else {
+    rows.sort((a, b) => names.compare(a.name, b.name));
+  }
   body.append(...rows.map(({ row }) => row));
 }
 
-function filter() {
-  const [task, kind, name] = ["task", "kind", "search"].map((id) => byId(id).value.toLowerCase().trim());
-  for (const part of document.querySelectorAll("[data-task]")) {
-    part.hidden = Boolean(task) && part.dataset.task !== task;
+function filter(board, name) {
+  const shown = new Set();
+  for (const row of board.querySelectorAll("tr[data-name]")) {
+    row.hidden = !row.dataset.name.toLowerCase().includes(name.toLowerCase().trim());
+    if (!row.hidden) shown.add(row.dataset.number);
   }
-  for (const row of document.querySelectorAll(".baselines tr")) {
-    row.hidden = !row.querySelector("[data-task]:not([hidden], [data-value=''])");
+  for (const part of board.querySelectorAll("[data-models]")) {
+    part.toggleAttribute("hidden", !part.dataset.models.split("-").some((number) => shown.has(number)));
   }
-  for (const row of document.querySelectorAll(".models tr")) {
-    const named = row.cells[0].dataset.name.toLowerCase().includes(name);
-    row.hidden = !named || (Boolean(kind) && row.dataset.kind !== kind);
-  }
-  for (const board of document.querySelectorAll(".board")) {
-    board.hidden = !board.querySelector(".models tr:not([hidden]) [data-task]:not([hidden])");
-  }
-  byId("nothing").hidden = Boolean(document.querySelector(".board:not([hidden])"));
+  board.hidden = !shown.size;
 }
 
-for (const heading of document.querySelectorAll(".metrics th")) {
-  heading.addEventListener("click", () => sort(heading));
+draw = () => {
+  const { task, sort: metric, order, name = "" } = view();
+  const shown = tasks.find((each) => each.dataset.task === task) ?? document.querySelector(".task[data-opening]");
+  for (const each of tasks) each.hidden = each !== shown;
+  byId("task").value = shown.dataset.task;
+  byId("search").value = name;
+  for (const table of shown.querySelectorAll(".scores")) sort(table, metric, order);
+  for (const board of shown.querySelectorAll(".board")) filter(board, name);
+  byId("nothing").hidden = Boolean(shown.querySelector(".board:not([hidden])"));
+};
+
+for (const heading of document.querySelectorAll("[data-sort]")) {
+  heading.addEventListener("click", () => {
+    const now = heading.getAttribute("aria-sort");
+    const up = now ? now === "descending" : heading.cellIndex === 0;
+    change({ sort: heading.dataset.sort, order: up ? "up" : "" });
+  });
 }
-for (const link of document.querySelectorAll("[popover] a")) {
-  link.addEventListener("click", () => link.closest("[popover]").hidePopover());
-}
-document.querySelector(".controls").addEventListener("input", filter);
-window.addEventListener("pageshow", filter); // a browser may restore the controls' values
+byId("task").addEventListener("change", ({ target }) => change({ task: target.value, sort: "", order: "" }));
+byId("search").addEventListener("input", ({ target }) => change({ name: target.value }, Boolean(view().name)));

@@ -56,7 +56,7 @@ def visit(browser):
     """Open a page. A console message, an alert or a request for anything else fails the test."""
     context, faults = browser.new_context(offline=True), []
 
-    def visit(path, width=1280):
+    def visit(path, width=1280, address=""):
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 900})
         page.on("console", lambda message: faults.append(message.text))
@@ -66,7 +66,7 @@ def visit(browser):
             "request",
             lambda r: r.url.startswith(("data:", path.as_uri())) or faults.append(r.url),
         )
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + f"#{address}" * bool(address))
         return page
 
     yield visit

@@ -1,9 +1,10 @@
 from dataclasses import replace
+from urllib.parse import unquote
 
 import pytest
 
 import ellipsis_bench as eb
-from ellipsis_bench.results.lookup import find_results
+from ellipsis_bench.results.lookup import bundled_folder, find_results
 
 SCRIPT = "<script>alert(1)</script>"
 HOSTILE = "Ann typed </script><img src=x onerror=alert(2)>, and Bo the {}."
@@ -13,6 +14,21 @@ HOSTILE = "Ann typed </script><img src=x onerror=alert(2)>, and Bo the {}."
 def board(rival, saved, probed, tmp_path_factory):
     own = [rival(SCRIPT, 160, parameters=10**9), rival("weak", 20), probed, saved]
     return eb.leaderboard(own, tmp_path_factory.mktemp("board"))
+
+
+@pytest.fixture(scope="module")
+def shipped(tmp_path_factory):
+    files = [
+        *bundled_folder().glob("*/antecedents-*.json"),
+        *bundled_folder().glob("*gpt2/voice*.json"),
+    ]
+    return eb.leaderboard(files, tmp_path_factory.mktemp("shipped"), bundled=False)
+
+
+@pytest.fixture(scope="module")
+def compared(rival, tmp_path_factory):
+    comparison = eb.compare(rival("a", 100), rival("<b>", 70))
+    return comparison.save(tmp_path_factory.mktemp("compared")).with_name("comparison.html")
 
 
 @pytest.fixture(scope="module")
@@ -27,54 +43,129 @@ def report(saved, masked_folder, probed, tmp_path_factory):
     return path, {result.task: result for result in results}
 
 
-def column(page, index):
-    return page.eval_on_selector_all(
-        "#english-causal .models tr",
-        f"rows => rows.map(row => row.cells[{index}].dataset.value ?? row.cells[0].innerText)",
+WIDTHS = pytest.mark.parametrize("width", [1280, 360])
+CAUSAL = ".task:visible [data-board=english-causal]"
+
+
+def names(page):
+    rows = page.locator(f"{CAUSAL} .models tr:visible").all()
+    return [row.get_attribute("data-name") for row in rows]
+
+
+def values(page, index):
+    cells = page.locator(f"{CAUSAL} .models tr > :nth-child({index})").all()
+    return [float(cell.get_attribute("data-value")) for cell in cells]
+
+
+def test_the_leaderboard_opens_on_the_headline_and_explains_it(visit, shipped):
+    page = visit(shipped)
+    [view] = page.locator(".task:visible").all()
+    text = view.inner_text()
+    assert view.get_attribute("data-task") == "antecedents"
+    assert f"{names(page)[0].split('/')[1]} has the highest accuracy" in text
+    for words in (
+        "so does Dan",
+        "chance Guessing.",
+        "Higher is better.",
+        "chat models",
+        "by family",
+    ):
+        assert words in text
+    page.select_option("#task", "voice-mismatch")
+    assert (
+        "0.958" in page.locator(f"{CAUSAL} .baselines tr", has_text="people's ratings").inner_text()
     )
 
 
-def test_columns_sort_both_ways_with_missing_results_last(visit, board):
-    page = visit(board)
-    for index in (1, 9, 13):  # size, quintuplets, crossed
-        for descending in (True, False):
-            page.locator("#english-causal .metrics th").nth(index).click()
-            values = column(page, index)
-            numbers = sorted((value for value in values if value), key=float, reverse=descending)
-            assert list(map(float, values[: len(numbers)])) == list(map(float, numbers))
-    assert 2 <= len(numbers) <= len(values) - 3
-    assert "not run" in page.locator("#english-causal .models tr").last.inner_text()
-    page.locator("#english-causal .metrics th").first.click()
-    assert column(page, 0)[-1] == "weak"
-
-
-def test_filters_hide_other_tasks_kinds_and_names(visit, board):
-    page = visit(board)
-
-    def boards():
-        return [each.get_attribute("id") for each in page.locator(".board:visible").all()]
-
+@WIDTHS
+def test_the_leaderboards_view_survives_a_reload_back_and_a_link(visit, board, width):
+    page = visit(board, width)
+    assert page.input_value("#task") == "quintuplets"  # the first task that its maker has run
+    page.select_option("#task", "crossed")
+    assert values(page, 3) == sorted(values(page, 3), reverse=True)
+    by_effect = names(page)
+    for descending in (True, False):
+        page.locator(f"{CAUSAL} [data-sort=resolution] button").click()
+        assert values(page, 4) == sorted(values(page, 4), reverse=descending)
+    page.fill("#search", "GPT2")
+    shown = names(page)
+    assert len(shown) == 3
+    page.reload()
+    for each in (page, visit(board, width, page.url.partition("#")[2])):
+        assert (each.input_value("#task"), each.input_value("#search"), names(each)) == (
+            "crossed",
+            "GPT2",
+            shown,
+        )
+    for _ in range(3):
+        page.go_back()
+    assert (page.input_value("#search"), names(page)) == ("", by_effect)
     page.select_option("#task", "quintuplets")
-    assert boards() == ["english-causal", "english-masked"]
-    assert set(page.locator(".tasks th:visible").all_inner_texts()) == {"quintuplets v2"}
-    assert set(page.locator(".baselines th:visible").all_inner_texts()) == {"chance"}
-    page.select_option("#kind", "causal")
-    assert boards() == ["english-causal"]
-    page.fill("#search", "WEAK")
-    assert page.locator(".models th:visible").all_inner_texts() == ["weak"]
-    page.select_option("#task", "dutch-probe")
-    assert boards() == []
+    assert values(page, 3) == sorted(values(page, 3), reverse=True)
+
+
+def test_the_name_filter_reaches_the_figures_and_the_breakdown(visit, board):
+    page = visit(board, address="task=antecedents&name=pythia")
+    drawn = page.eval_on_selector_all(
+        "[data-task=antecedents] [data-board=english-causal] [data-models]:not([hidden])",
+        "parts => parts.map(part => part.dataset.models)",
+    )
+    [row] = page.locator(f"{CAUSAL} .kinds tbody tr:visible").all()
+    assert drawn == [row.get_attribute("data-number")] * 4  # its dot and bar, and its legend's two
+    page.fill("#search", "no such model")
     assert page.is_visible("#nothing")
 
 
 def test_a_name_is_text_and_opens_its_signature_and_citation(visit, board, whole):
     page = visit(board)
-    page.locator(".models button", has_text=SCRIPT).click()
+    page.locator(f"{CAUSAL} .models button", has_text=SCRIPT).click()
     shown = page.inner_text(":popover-open")
     assert whole.signature in shown
     assert f"We evaluated {SCRIPT} (a causal model" in shown
     assert "--limit 6" in page.inner_text("#left-out")
-    assert "@misc{ellipsis-bench" in page.inner_text("#cite")
+    assert "@misc{ellipsis-bench" in page.text_content("#cite")
+
+
+@WIDTHS
+def test_the_browsers_filters_are_exact_and_live_in_the_address(visit, report, width):
+    path, results = report
+    page, records = visit(path, width), results["quintuplets"].items
+    gapped = len({r["group"] for r in records if r["construction"] == "Gapping"})
+    page.select_option("[name=construction]", "Gapping")
+    page.select_option("#task", "crossed")
+    page.go_back()
+    page.reload()
+    for each in (page, visit(path, width, page.url.partition("#")[2])):
+        assert (each.input_value("#task"), each.input_value("[name=construction]")) == (
+            "quintuplets",
+            "Gapping",
+        )
+        assert each.inner_text("#count") == f"{gapped} of 6 items"
+    page.click("nav a >> nth=0")  # a jump keeps the view
+    assert "Gapping" in page.url
+    page.go_back()
+    assert (page.input_value("[name=construction]"), page.inner_text("#count")) == (
+        "",
+        "6 of 6 items",
+    )
+
+
+def test_a_crossed_item_has_a_cross_only_if_it_counts_as_wrong(visit, report):
+    page = visit(report[0], address="task=crossed")
+    for item in page.locator(".item").all():
+        assert item.locator(".note.wrong").count() == item.locator(".tag.wrong").count()
+
+
+@WIDTHS
+def test_a_comparison_lists_every_differing_item_with_both_answers(visit, compared, width):
+    page = visit(compared, width)
+    assert "a scores higher than <b>" in page.inner_text(".verdict")
+    assert "by role" in page.inner_text("#task-quintuplets")
+    page.select_option("#errors", "A does better")
+    page.reload()
+    assert page.inner_text("#count") == "30 of 30 items"
+    sides = page.locator(".item").first.locator(".side")
+    assert ["is no likelier" in text for text in sides.all_inner_texts()] == [False, True]
 
 
 def test_the_browser_shades_words_and_filters_to_errors(visit, report):
@@ -121,8 +212,22 @@ def test_links_are_drawn_as_arcs_gold_against_predicted(visit, report):
     ]
 
 
-def test_pages_fit_a_phone_and_their_figures_load(visit, board, report):
-    for path in (board, report[0]):
-        page = visit(path, width=360)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert min(page.evaluate("[...document.images].map(image => image.naturalWidth)")) > 0
+@pytest.mark.parametrize("width", [1920, 1280, 360])
+def test_nothing_runs_off_a_page_and_each_download_is_there(visit, board, report, compared, width):
+    overflowing = """() => {
+        for (const part of document.querySelectorAll("details")) part.open = true;
+        for (const part of document.querySelectorAll(".task")) part.hidden = false;
+        return [...document.querySelectorAll(".scroll")]
+            .filter((each) => each.scrollWidth > each.clientWidth + 1)
+            .map((each) => each.innerText);
+    }"""
+    for path in (board, report[0], compared):
+        page = visit(path, width, "task=dutch-probe")
+        assert page.evaluate(overflowing) == [] or width == 360  # where a table scrolls by itself
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        assert 0 not in page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        links = page.eval_on_selector_all(
+            "[download]", "all => all.map(a => a.getAttribute('href'))"
+        )
+        assert links
+        assert all((path.parent / unquote(link)).exists() for link in links)

@@ -1,4 +1,5 @@
 import csv
+import math
 import re
 from dataclasses import replace
 
@@ -30,12 +31,16 @@ def test_a_report_has_each_figure_and_its_numbers(saved, whole, tmp_path):
     assert "testa" in (tmp_path / "references.bib").read_text().lower()
 
 
-def test_a_second_report_replaces_the_first_and_keeps_the_users_files(saved, tmp_path):
+def test_a_second_report_keeps_the_firsts_figures_and_the_users_files(saved, tmp_path):
     (tmp_path / "paper.tex").write_text("mine")
     compared = eb.compare(saved / "masked", saved / "masked", top=0).save(tmp_path)
     for task in ("crossed", "dutch-pairs"):
         eb.report(next(saved.glob(f"masked/{task}*.json")), tmp_path)
-    assert {path.stem for path in (tmp_path / "figures").iterdir()} == {"dutch-pairs-accuracy"}
+    assert {path.stem for path in (tmp_path / "figures").iterdir()} >= {
+        "dutch-pairs-accuracy",
+        "crossed-effect",
+    }
+    assert "crossed" not in (tmp_path / "tables" / "summary.tex").read_text()
     assert (tmp_path / "paper.tex").read_text() == "mine"
     assert "--limit 6" in (compared / "differences.tex").read_text()
     assert "dutch-pairs (limit 6)" in (tmp_path / "tables" / "summary.tex").read_text()
@@ -72,7 +77,9 @@ def test_upstream_sentences_are_joined_back_or_said_to_be_absent(
     *_, first = views(joined)
     [score] = eb.load_model(causal_folder).score(first.text, start_token=task != "ellie-paper")
     expected = score.mean if task == "ellie-paper" else score.total
-    assert float(first.lines[0].score) == pytest.approx(expected, abs=0.006)
+    assert float(first.lines[0].score.split()[0]) == pytest.approx(
+        -expected / math.log(2), abs=0.006
+    )
 
 
 def test_text_stays_text_in_every_form_of_a_table():
@@ -120,4 +127,8 @@ def test_unlicensed_text_is_in_one_private_file_and_no_other(
         return any(phrase in text for phrase in phrases)
 
     quoting = {p.relative_to(tmp_path).as_posix() for p in tmp_path.rglob("*.*") if quotes(p)}
-    assert quoting == {"compare/private-do-not-share.csv", "report/private-do-not-share.html"}
+    assert quoting == {
+        "compare/private-do-not-share.csv",
+        "compare/private-do-not-share-comparison.html",
+        "report/private-do-not-share.html",
+    }

@@ -65,8 +65,8 @@ def test_a_submission_keeps_the_metrics_and_no_text(submit, whole, tmp_path):
     texts = {v for record in result.items for v in record.values() if isinstance(v, str | list)}
     roles = {"Agent", "Patient", "Instrument", "Time", "Location"}  # the strata of the intervals
     assert texts == {"T-T", "T-AT", "AT-T", "AT-AT", "T-SP_v"} | roles
-    with pytest.raises(eb.BenchError, match="evaluate the model"):
-        eb.report(result, tmp_path / "report")
+    [page] = eb.report(result, tmp_path / "report")
+    assert "This is a submitted result" in page.read_text("utf-8")
 
 
 def test_a_limited_run_stops_the_whole_submission(submit, saved, tmp_path):

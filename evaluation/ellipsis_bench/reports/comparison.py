@@ -9,6 +9,7 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.paths import RESULTS, Folder
 from ellipsis_bench.reports.comparison_page import Comparison, Row
 from ellipsis_bench.reports.disagreements import differing_items
+from ellipsis_bench.reports.tables import p_text
 from ellipsis_bench.results import lookup, selection
 from ellipsis_bench.results.result import Result, split
 from ellipsis_bench.results.store import file_name, load_result, result_files
@@ -78,12 +79,8 @@ def _verdict(a: str, b: str, pairs: Pairs, differences: Sequence[Row]) -> str:
     )
     return (
         f"On {row['task']}{first.limit_note}, {claim}: {row['metric']} {values[0]:.3f} against "
-        f"{values[1]:.3f} (p {_p_text(row['p_holm'])}){caution}."
+        f"{values[1]:.3f} (p {p_text(row['p_holm'])}){caution}."
     )
-
-
-def _p_text(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"= {p:.3f}"
 
 
 def _candidates(side: lookup.Wanted, results_dir: Folder) -> list[list[Result]]:

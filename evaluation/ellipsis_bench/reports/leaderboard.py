@@ -13,7 +13,7 @@ from ellipsis_bench.reports.pages import page, size_text
 from ellipsis_bench.reports.rankings import Board, ranked_boards
 from ellipsis_bench.reports.tables import Cell, Table, csv_text
 from ellipsis_bench.reports.trends import trends
-from ellipsis_bench.reports.verdicts import who_leads
+from ellipsis_bench.reports.verdicts import cautions, who_leads
 from ellipsis_bench.results.lookup import Wanted, bundled_folder, is_bundled, located
 from ellipsis_bench.results.result import split
 from ellipsis_bench.results.store import result_files
@@ -53,6 +53,7 @@ def leaderboard_files(own: Wanted, bundled: bool = True) -> dict[str, bytes]:
             "board": board,
             "ranking": r,
             "verdict": who_leads(board, r),
+            "cautions": cautions(board, r),
             "figures": [*trends(board, r)],
         }
         for board in boards

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from ellipsis_bench.reports import tables
 from ellipsis_bench.reports.citation import methods_sentence
+from ellipsis_bench.tasks.views import NO_TEXT
 from ellipsis_bench.version import __version__
 
 TEMPLATES = jinja2.Environment(
@@ -38,6 +39,7 @@ def _inline(svg: bytes) -> Markup:
 def page(template: str, **context: Any) -> bytes:
     shared = {
         "version": __version__,
+        "no_text": NO_TEXT,
         "text": tables.text,
         "interval": tables.interval,
         "methods_sentence": methods_sentence,

@@ -97,6 +97,10 @@ def text(cell: Cell) -> str:
     return MISSING if cell is None else str(cell)
 
 
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {p:.3f}"
+
+
 def interval(estimate: Estimate) -> str:
     if estimate["low"] is None:
         return "(no interval)"

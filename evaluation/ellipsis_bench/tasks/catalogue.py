@@ -30,13 +30,14 @@ TASKS = {
             default=True,
             description="Choices that turn on a gap's antecedent, in 12 families, model-written",
             shows=(
-                "Can a model tell what a gap leaves unsaid? It chooses between two words, and only "
-                "the gap's antecedent decides. Each text has twins in which the other word is "
+                "Can a model tell what a gap leaves unsaid? It chooses between two words for a "
+                "blank, and the gap's antecedent decides. In matched texts the other word is "
                 "right, so word order and frequency do not help."
             ),
             example=(
                 "Fred expects James to be the next editor, and so does Dan. If Dan is right, the "
-                "job will go to ___. (James, and not Dan)"
+                "job will go to ___. (James, and not Dan, since the gap says “expect James to be "
+                "the next editor”.)"
             ),
             headline=("accuracy", "effect", "consistency", "accuracy_overt"),
             options=choices.DIALS,
@@ -54,8 +55,8 @@ TASKS = {
             description="ELLie (Testa et al. 2023), corrected: 115 quintuplets, downloaded",
             shows=(
                 "Does a model prefer a typical noun to an odd one in an elliptical sentence, and "
-                "can it say the elided verb? Typicality needs no ellipsis, so this does not rank "
-                "models on it."
+                "can it say the elided verb? Typicality needs no ellipsis, so its ranks are about "
+                "knowing nouns."
             ),
             example=(
                 "“The chef grated the cheese, and the cook the carrot” should be likelier than “… "

@@ -1,7 +1,7 @@
 // The item browser. Text goes in through `append`, which never reads it as markup.
 const PAGE = 20;
 const MAX_BITS = 20;
-const { tasks, sides } = JSON.parse(byId("data").textContent);
+const { tasks, sides, noText } = JSON.parse(byId("data").textContent);
 let matching = [];
 
 function element(tag, className, ...children) {
@@ -76,6 +76,7 @@ function drawControls(task) {
   });
   byId("filters").replaceChildren(...filters);
   byId("shading").hidden = !(all[0].sides ?? all)[0].lines[0][1].some(([, , bits]) => bits !== null);
+  byId("withheld").hidden = !searchable(all[0]).includes(noText);
   byId("legend").textContent = legend;
 }
 
@@ -112,6 +113,7 @@ byId("task").addEventListener("change", ({ target }) => {
 });
 byId("errors").addEventListener("change", ({ target }) => change({ show: target.value }));
 byId("search").addEventListener("input", ({ target }) => change({ search: target.value }, Boolean(view().search)));
+document.querySelector("[data-errors]")?.addEventListener("click", () => change({ show: "any" }));
 byId("more").addEventListener("click", showMore);
 // A link with a view in it was sent for its items.
 if (location.hash.includes("=")) window.addEventListener("load", () => byId("items").scrollIntoView());

@@ -19,7 +19,7 @@ CHAT_SHARE = 0.65  # about its part of the time
 MEANINGS = {
     "*_partial": "The same on those sets alone that the model could score. It compares to nothing.",
     "scored": "The share of variants in sets that the model could score.",
-    "accuracy_overt": "The accuracy on twins with the gap spelled out, which need no ellipsis.",
+    "accuracy_overt": "The accuracy with the gap spelled out, which needs no ellipsis.",
     "*_overt": "The same on twins with the gap spelled out, which need no ellipsis.",
     "accuracy_chat": "How often it answers rightly in chat. Naming no option counts half.",
     "consistency_chat": "The share of sets with every question answered rightly.",
@@ -29,8 +29,8 @@ MEANINGS = {
     "accuracy": "How often the option that fits the gap's antecedent wins. Ties count half.",
     "accuracy_form": "The accuracy on what may stand at the gap.",
     "accuracy_meaning": "The accuracy on what the gap says.",
-    "effect": "How much likelier the right option is, in nats. It moves before accuracy does.",
-    "consistency": "The share of sets of twinned texts with every text right.",
+    "effect": "How much likelier the right option is on average, in nats (log-odds).",
+    "consistency": "The share of sets of matched texts (mostly four) with every one right.",
 }
 EXAMPLES = {
     "auxiliary": "Oh, is she?",
@@ -52,7 +52,7 @@ BASELINES = {
     "nearest_mention": "The option that the text mentions last.",
     "bag_of_words": "The option that the text mentions more often.",
     "main_clause": "Copying from the main clause, whatever the gap's antecedent is.",
-    "clause_deleted": "The most that a reader could get who skipped the elliptical clause.",
+    "clause_deleted": "The most possible without the elliptical clause, from hints in the rest.",
     "negation": "No if the passage has “n't”, and else Yes.",
 }
 
@@ -71,7 +71,8 @@ class Choices(Family):
     chat_metrics: tuple[str, ...] = ("accuracy_chat", "consistency_chat")
     partial_metrics = ("accuracy_partial", "effect_partial", "scored")
     legend = (
-        "A set's texts differ in what the gap says, so each option is right as often as wrong. "
+        "An item is a set of texts that differ in what the gap says, so each option is right as "
+        "often as wrong. Hard ones are no part of the headline. "
         "The right one is underlined. A score is how much likelier the model finds it than the "
         "wrong one: above 0 is right, and one nat is a factor of 2.7."
     )

@@ -45,7 +45,8 @@ class Quintuplets(Family):
     legend = (
         "A condition names the underlined noun of the first clause, then that of the second: "
         "typical (T), atypical (AT), or impossible for the verb (SP_v). A score is the "
-        "sentence's surprisal, and one with a more typical noun should have the lower."
+        "sentence's surprisal, and one with a more typical noun should have the lower. The mark "
+        "under it is for a second test: whether the model can say the elided verb."
     )
     warning_texts = WARNINGS | {
         "no_one_token_verb": "{} items have a verb that no single token can fill"

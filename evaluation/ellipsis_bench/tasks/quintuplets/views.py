@@ -129,7 +129,9 @@ def _line(row: Record) -> Line:
     hit = row.get("verb_retrieval")
     if hit is not None:
         verb = f"the elided verb, “{row['verb']}”" if "verb" in row else "the elided verb"
-        note = f"{'has' if hit else 'misses'} {verb}" + f": {note}" * bool(note)
+        note = f"when prompted, it {'says' if hit else 'does not say'} {verb}" + f": {note}" * bool(
+            note
+        )
     score = surprisal_text(row["score"]) + " a token" * (row["score"] != row["total"])
     return Line(row["condition"], pieces, score, note, None if hit is None else not hit)
 

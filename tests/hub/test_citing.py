@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import ellipsis_bench as eb
 from ellipsis_bench.cli import app
-from ellipsis_bench.hub.eval_results import eval_results
+from ellipsis_bench.hub.eval_results import eval_results, eval_yaml
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def cite(*arguments):
 def test_only_the_sources_of_the_tasks_used_are_cited_and_each_once():
     text, keys = cite("-t", "ellie,ellie-paper")
     assert keys == ["ellipsis", "testa"]
-    assert f"Version {eb.__version__}. Tasks: ellie v2, ellie-paper v2" in text
+    assert f"Version {eb.__version__}. Tasks: ellie v2 (data 72669ba42760), ellie-paper v2" in text
     assert {"testa", "haagen", "van", "bouma"} <= set(cite()[1])
 
 
@@ -53,6 +53,8 @@ def test_eval_results_are_read_back_by_the_hubs_parser(result):
         for name in result.headline
     ]
     assert result.signature in entries[0].notes
+    defined = {task["id"] for task in yaml.safe_load(eval_yaml("quintuplets", "default"))["tasks"]}
+    assert {entry.task_id for entry in entries} < defined
     with pytest.raises(eb.BenchError, match="one model"):
         eval_results([whole, replace(whole, model="other")], "lab")
     outcome = CliRunner().invoke(app, ["eval-results", str(result.path), "--owner", "lab"])

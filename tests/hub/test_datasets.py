@@ -4,10 +4,13 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import datasets
+import pyarrow.parquet as pq
 import pytest
+import yaml
 
 import dutch_ellipsis_cfg as dutch
 import ellie_dataset
@@ -76,12 +79,14 @@ def test_other_rows_under_the_same_name_and_size_are_fresh_too():
 def test_the_literal_load_dataset_works_offline(data_dir):
     eb.export(".", data_dir=data_dir)
     script = """
-import json, datasets
+import json, datasets, evaluate
+metrics = [*map(evaluate.load, ("verb_retrieval", "typicality_ranking", "subject_verb_f1"))]
+assert metrics[0].compute(predictions=[["fed"]], references=["feed"]) == {"accuracy": 1}
 ellie = datasets.load_dataset("ellie")["test"]
 configs = datasets.get_dataset_config_names
 sizes = {
     name: [len(datasets.load_dataset(name, config)["test"]) for config in configs(name)]
-    for name in ("ellie", "antecedents", "quintuplets", "dutch_ellipsis_cfg")
+    for name in ("ellie", "antecedents", "quintuplets", "crossed", "dutch_ellipsis_cfg")
 }
 info, roles = ellie.info, ellie.features["role"].names
 print(json.dumps([sizes, str(info.version), info.citation, ellie[64], roles]))
@@ -93,6 +98,7 @@ print(json.dumps([sizes, str(info.version), info.citation, ellie[64], roles]))
         "ellie": [575, 575, 125, 125, 125, 100, 100],
         "antecedents": [3424, 476],
         "quintuplets": [800],
+        "crossed": [2048],
         DUTCH: [300] * 8,
     }
     assert (version, row["elliptical_filler"], roles[0]) == ("1.0.0", "pen", "Agent")
@@ -122,6 +128,7 @@ def test_export_replaces_its_own_files_and_keeps_all_others():
     assert {path.relative_to(DUTCH).as_posix() for path in snapshot()} == {
         "README.md",
         "ellipsis-bench.json",
+        "eval.yaml",
         "notes.txt",
         "np-4/test.parquet",
     }
@@ -137,3 +144,22 @@ def test_export_refuses_to_overwrite_what_it_did_not_write(exported):
     with pytest.raises(eb.BenchError, match="Move it"):
         eb.export(".", ["quintuplets", DUTCH])
     assert snapshot() == before
+
+
+def test_the_card_does_not_depend_on_how_parquet_is_written(monkeypatch):
+    [first] = eb.export("first", ["quintuplets"])
+    monkeypatch.setattr(pq, "ParquetWriter", partial(pq.ParquetWriter, compression="gzip"))
+    [second] = eb.export("second", ["quintuplets"])
+    files = ("README.md", "quintuplets/test.parquet")
+    assert [(first / f).read_bytes() == (second / f).read_bytes() for f in files] == [True, False]
+
+
+def test_lm_evals_task_has_each_variant_with_its_right_text():
+    eb.export(".", ["antecedents"])
+    group = yaml.safe_load(Path("lm-eval/antecedents.yaml").read_text())
+    lines = [
+        x for name in group["task"] for x in Path(f"lm-eval/{name}.jsonl").read_text().splitlines()
+    ]
+    rights = [row["texts"][row["right"]] for row in map(json.loads, lines)]
+    filled = [item.text.replace("___", item.right) for item in ellie_dataset.antecedents()]
+    assert rights == [text.rstrip('.?!"') for text in filled]

@@ -50,6 +50,8 @@ def test_each_repository_gets_one_tagged_commit_and_a_rerun_changes_nothing(publ
     assert evaluate.load(str(script)).compute(predictions=[["fed"]], references=["feed"]) == {
         "accuracy": 1
     }
+    for name in ("quintuplets/test.parquet", "ellipsis-bench.json"):  # as another pyarrow's would
+        hub.repositories[DATASET].commits[0][name] += b" "
     before = copy.deepcopy(hub.repositories)
     assert publish(*SOME).stdout.count("Already published") == 2
     assert hub.repositories == before

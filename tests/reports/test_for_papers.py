@@ -112,7 +112,7 @@ def test_the_tables_figures_and_bibtex_build_in_latex(paper, rival, tmp_path):
 
     folder = shutil.copytree(paper, tmp_path / "paper")
     eb.compare(rival("a_b & 50%", 100), rival("#b", 70)).save(folder)
-    (folder / "all.bib").write_text(bibtex([(name, 1) for name in TASKS]), "utf-8")
+    (folder / "all.bib").write_text(bibtex([(name, 1, "0") for name in TASKS]), "utf-8")
     parts = [rf"\input{{tables/{path.stem}}}" for path in folder.glob("tables/*.tex")]
     parts += [rf"\includegraphics{{figures/{path.name}}}" for path in folder.glob("figures/*.pdf")]
     (folder / "paper.tex").write_text(

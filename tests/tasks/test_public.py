@@ -51,7 +51,7 @@ def test_a_task_is_reported_compared_and_cited_with_no_text_in_its_result(
     [page] = eb.report(a, tmp_path / "report")
     assert (page.parent / "private-do-not-share.html").exists() == task.private
     assert eb.compare(a, b).verdict.startswith(f"On {name}")
-    assert AUTHORS[name] in bibtex([(name, task.version)])
+    assert AUTHORS[name] in bibtex([(name, task.version, task.data_hash)])
 
 
 def test_voice_mismatch_gives_peoples_means(models, data_dir):

@@ -10,7 +10,7 @@ from ellipsis_bench.cli import shared
 lazy from ellipsis_bench.hub.eval_results import eval_results as as_eval_results
 lazy from ellipsis_bench.hub.export import export as export_datasets
 lazy from ellipsis_bench.hub.publish import publish as publish_all
-lazy from ellipsis_bench.reports.citation import bibtex, made_by, methods_sentence
+lazy from ellipsis_bench.reports.citation import bibtex, made_by, methods_sentence, pinned
 lazy from ellipsis_bench.results.lookup import find_results
 lazy from ellipsis_bench.tasks.catalogue import TASKS, find_tasks
 lazy from ellipsis_bench.version import __version__
@@ -28,7 +28,7 @@ def export(
     size: Annotated[int | None, Option("-n", "--size", help="Dutch: this many sentences.")] = None,
     seed: Annotated[int | None, Option(help="Dutch: this seed.")] = None,
 ) -> None:
-    """Write the datasets as Hub repositories. From DIR, load_dataset("ellie") works offline."""
+    """Write the datasets and metrics as Hub repositories, which load offline from DIR."""
     request = {"grammar": grammar, "depth": depth, "size": size, "seed": seed}
     dutch = {name: value for name, value in request.items() if value is not None}
     for path in export_datasets(folder, _names(only), data_dir=data_dir, **dutch):
@@ -63,8 +63,7 @@ def cite(
     """Print BibTeX for the benchmark and its sources and, for results, a methods sentence."""
     loaded = find_results(results or ())
     named = find_tasks(tasks) if tasks else [] if loaded else TASKS.values()
-    used = [(result.task, result.task_version) for result in loaded]
-    used += [(task.name, task.version) for task in named]
+    used = [*map(pinned, loaded), *((task.name, task.version, task.data_hash) for task in named)]
     for result in loaded:
         typer.echo(f"% {methods_sentence(result)}\n")
     typer.echo(bibtex(used, made_by(loaded[0]) if loaded else __version__))

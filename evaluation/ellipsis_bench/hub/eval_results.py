@@ -1,4 +1,4 @@
-"""Results as YAML for the `.eval_results` folder of a model's repository."""
+"""Results as YAML for the `.eval_results` folder of a model's repository, and their tasks."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,31 @@ from ellipsis_bench.reports.citation import made_by
 from ellipsis_bench.results.result import Result
 from ellipsis_bench.results.selection import latest
 from ellipsis_bench.tasks.catalogue import TASKS, check_standard
+
+# A task's config in its dataset, if that is not the default one.
+CONFIGS = {"ellie-paper": "original"}
+
+
+def task_id(task: str, metric: str) -> str:
+    return f"{task}_{metric}"
+
+
+def eval_yaml(dataset: str, default_config: str) -> bytes:
+    """The Hub takes a result only for a task that the dataset's eval.yaml defines."""
+    tasks = [task for task in TASKS.values() if task.dataset == dataset]
+    entries = [
+        {"id": task_id(task.name, metric), "config": CONFIGS.get(task.name, default_config)}
+        | {"split": "test"}
+        for task in tasks
+        for metric in (*task.headline, *task.family.chat_metrics)
+    ]
+    settings = {
+        "name": dataset,
+        "description": tasks[0].shows,
+        "evaluation_framework": "ellipsis-bench",
+        "tasks": entries,
+    }
+    return yaml.safe_dump(settings, sort_keys=False).encode()
 
 
 def eval_results(results: Sequence[Result], owner: str) -> str:
@@ -25,7 +50,7 @@ def eval_results(results: Sequence[Result], owner: str) -> str:
         entries += [
             EvalResultEntry(
                 dataset_id=f"{owner}/{dataset}",
-                task_id=f"{result.task}_{metric}",
+                task_id=task_id(result.task, metric),
                 value=result.metrics[metric]["value"],
                 notes=notes,
             )

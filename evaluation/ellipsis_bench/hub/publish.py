@@ -12,7 +12,7 @@ from huggingface_hub import CommitOperationAdd, HfApi, errors, get_token
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.hub.export import export
-from ellipsis_bench.hub.repositories import DATASETS, write_leaderboard, write_metric
+from ellipsis_bench.hub.repositories import DATASETS, write_leaderboard
 from ellipsis_bench.reports.output import MANIFEST, files_in
 from ellipsis_bench.version import TAG
 from ellipsis_metrics.loading import MODULES
@@ -66,16 +66,12 @@ def publish(
         raise BenchError("There is no Hub token. Run `hf auth login`, or set HF_TOKEN.")
     with tempfile.TemporaryDirectory() as scratch:
         # With no names, `export` leaves out a dataset that cannot be downloaded.
-        datasets = None if names is None else [name for name in wanted if name in DATASETS]
+        exported = None if names is None else [name for name in wanted if name != LEADERBOARD]
         uploads = []
-        for folder in export(scratch, datasets, data_dir=data_dir):
+        for folder in export(scratch, exported, data_dir=data_dir):
             unlicensed = folder.name == "ellie" and not public_ellie
-            repo_id = f"{owner}/{folder.name}"
-            uploads.append(Upload(repo_id, "dataset", folder, private or unlicensed))
-        for name in MODULES:
-            if name in wanted:
-                write_metric(folder := Path(scratch, name), name)
-                uploads.append(Upload(f"{owner}/{name}", "space", folder, private))
+            kind = "dataset" if folder.name in DATASETS else "space"
+            uploads.append(Upload(f"{owner}/{folder.name}", kind, folder, private or unlicensed))
         if LEADERBOARD in wanted:
             write_leaderboard(folder := Path(scratch, LEADERBOARD), results)
             repo_id = f"{owner}/ellipsis-bench-{LEADERBOARD}"
@@ -140,10 +136,19 @@ def _is_published(api: HfApi, upload: Upload) -> bool:
 
 
 def _has_same_files(api: HfApi, upload: Upload) -> bool:
-    manifest = (upload.folder / MANIFEST).read_bytes()
-    blob_id = hashlib.sha1(b"blob %d\0%b" % (len(manifest), manifest)).hexdigest()  # as git does
-    files = api.list_repo_tree(**upload.where, revision=upload.tag)
-    return any(getattr(file, "blob_id", None) == blob_id for file in files)
+    """A dataset's card has the hash of its rows, so the bytes of its data files do not matter."""
+    tree = api.list_repo_tree(**upload.where, revision=upload.tag)
+    theirs = {file.path: getattr(file, "blob_id", None) for file in tree}
+    ours = {
+        p.name: p.read_bytes()
+        for p in upload.folder.iterdir()
+        if p.is_file() and p.name != MANIFEST
+    }
+    return all(
+        theirs.get(name)
+        == hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()  # as git
+        for name, content in ours.items()
+    )
 
 
 def _upload(api: HfApi, upload: Upload) -> None:

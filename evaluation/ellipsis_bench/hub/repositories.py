@@ -1,6 +1,8 @@
 """Write one Hub-format repository into an empty folder."""
 
+import hashlib
 import html
+import json
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -14,7 +16,8 @@ from dutch_ellipsis_cfg.credit import PRESET_DEPTHS
 from ellie_dataset.hub.builder import EnglishBuilder
 from ellie_dataset.hub.catalogue import CATALOGUE
 from ellipsis_bench.hub.cards import TEMPLATES, Config, dataset_card
-from ellipsis_bench.reports.output import sha256, stage
+from ellipsis_bench.hub.eval_results import eval_yaml
+from ellipsis_bench.reports.output import stage
 lazy from ellipsis_bench.reports.leaderboard import leaderboard_files
 
 DUTCH = "dutch_ellipsis_cfg"
@@ -38,14 +41,20 @@ def write_dataset(folder: Path, config_builders: Sequence[Any]) -> None:
         path = folder / builder.config.name / "test.parquet"
         path.parent.mkdir(parents=True)
         rows = size = 0
+        content = hashlib.sha256()  # of the rows, since a Parquet file names its writer's version
         examples: list[dict[str, Any]] = []
         with pq.ParquetWriter(path, builder.info.features.arrow_schema) as writer:
             for table in builder.tables():
                 writer.write_table(table)
+                content.update("".join(map(json.dumps, table.to_pylist())).encode())
                 rows, size = rows + len(table), size + table.nbytes
                 examples = examples or table.slice(0, 5).to_pylist()
-        configs.append(Config(builder.info, builder.meanings, rows, size, sha256(path), examples))
-    stage(folder, {"README.md": dataset_card(configs).encode()})
+        configs.append(
+            Config(builder.info, builder.meanings, rows, size, content.hexdigest(), examples)
+        )
+    info = configs[0].info
+    tasks = eval_yaml(info.dataset_name, info.config_name)
+    stage(folder, {"README.md": dataset_card(configs).encode(), "eval.yaml": tasks})
 
 
 def write_metric(folder: Path, name: str) -> None:
@@ -58,7 +67,6 @@ def write_metric(folder: Path, name: str) -> None:
 
 
 def write_leaderboard(folder: Path, results: Sequence[str]) -> None:
-    """A static Space. The page holds its own figures."""
-    built = leaderboard_files(results)
+    """A static Space, with the files that its page links to."""
     card = TEMPLATES.get_template("leaderboard.md").render().encode()
-    stage(folder, {"README.md": card} | {n: built[n] for n in ("index.html", "scores.csv")})
+    stage(folder, {"README.md": card} | leaderboard_files(results))

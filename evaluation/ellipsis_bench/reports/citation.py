@@ -25,12 +25,16 @@ def benchmark_entry(note: str, version: str = __version__) -> str:
 }}"""
 
 
-def bibtex(task_versions: Sequence[tuple[str, int]], version: str = __version__) -> str:
-    """The benchmark's entry, which names each task's version, and then each source's."""
-    used = ", ".join(f"{name} v{number}" for name, number in dict.fromkeys(task_versions))
-    sources = (
-        source for name, _ in task_versions if name in TASKS for source in TASKS[name].citations
+def pinned(result: Result) -> tuple[str, int, str]:
+    return result.task, result.task_version, result.settings["data"]
+
+
+def bibtex(tasks: Sequence[tuple[str, int, str]], version: str = __version__) -> str:
+    """The benchmark's entry, which pins each task's version and data, and then each source's."""
+    used = ", ".join(
+        f"{name} v{number} (data {data})" for name, number, data in dict.fromkeys(tasks)
     )
+    sources = (source for name, *_ in tasks if name in TASKS for source in TASKS[name].citations)
     entry = benchmark_entry(f"Version {version}. Tasks: {used}", version)
     return "\n\n".join([entry, *dict.fromkeys(sources)])
 

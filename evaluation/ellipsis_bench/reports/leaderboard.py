@@ -7,7 +7,7 @@ from typing import Any
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.paths import REPORTS, RESULTS, Folder
-from ellipsis_bench.reports.citation import bibtex
+from ellipsis_bench.reports.citation import bibtex, pinned
 from ellipsis_bench.reports.output import write_folder
 from ellipsis_bench.reports.pages import page, size_text
 from ellipsis_bench.reports.rankings import Board, ranked_boards
@@ -61,7 +61,7 @@ def leaderboard_files(own: Wanted, bundled: bool = True) -> dict[str, bytes]:
     ]
     tables.sort(key=lambda table: task_order(table["ranking"].first))
     views = split(tables, lambda table: table["ranking"].title)
-    tasks = [(ranking.first.task, ranking.first.task_version) for ranking in rankings]
+    tasks = [pinned(ranking.first) for ranking in rankings]
     files = {
         "scores.csv": csv_text([row for board in boards for row in _scores(board)]).encode(),
         "index.html": page(

@@ -1,6 +1,6 @@
 """The dataset's version, the benchmark's presets, and the work that the data rests on."""
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
 PRESET_DEPTHS = (2, 3)
 PRESET_SIZE = 300  # of each grammar at each depth
 

@@ -25,14 +25,18 @@ class Sentence:
     document: str = ""
 
     @property
+    def gapped(self) -> tuple[Link, ...]:
+        """The links by which a verb with a subject of its own serves a clause that lacks a verb."""
+        return tuple(link for link in self.elided if self._has_overt_subject(link[0]))
+
+    @property
     def has_gapping(self) -> bool:
-        """Whether a verb with a subject of its own also serves a clause that lacks a verb."""
-        return any(self._has_overt_subject(verb) for verb, _ in self.elided)
+        return bool(self.gapped)
 
     @property
     def has_subject_ellipsis(self) -> bool:
         """Whether a verb gets its subject only from another clause."""
-        return not all(self._has_overt_subject(verb) for verb, _ in self.elided)
+        return len(self.gapped) < len(self.elided)
 
     def _has_overt_subject(self, verb: int) -> bool:
         return any(link[0] == verb and link not in self.elided for link in self.links)

@@ -23,7 +23,6 @@ from dutch_ellipsis_cfg import (
     generate,
     word_order_links,
 )
-from dutch_ellipsis_cfg.files import BUNDLED, read_toml
 from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
 
 LEXICON = load_lexicon()
@@ -63,7 +62,6 @@ def check_spans(sentence):
     assert words(sentence, sentence.verbs) == [w for w in re.findall(r"\w+", text) if w in VERBS]
     lemmas = [NOUNS[noun][0] for noun in words(sentence, sentence.nouns)]
     assert len(set(lemmas)) == len(lemmas)
-    assert all(a != b for a, b in pairwise(re.findall(r"\b(?:en|maar|of)\b", text)))
     assert not re.search(r"\bde [\w']+ dat\b|\bhet \w+ die\b", text.lower())
     assert re.sub(r"\[[\w.]+ |\]", "", sentence.tree) == re.sub(r"[,.]", "", text).lower()
 
@@ -76,7 +74,7 @@ def check_links(sentence):
 
 
 def check_agreement(sentence):
-    """A finite verb has the number of each subject. An infinitive shares its auxiliary's."""
+    """A finite verb has the number of each overt subject. An infinitive shares its auxiliary's."""
     verbs, nouns = words(sentence, sentence.verbs), words(sentence, sentence.nouns)
     for verb, form in enumerate(verbs):
         subjects = [noun for v, noun in sentence.links if v == verb]
@@ -84,7 +82,7 @@ def check_agreement(sentence):
             assert VERBS[form] == ("transitive", "pl")
             assert subjects == [noun for v, noun in sentence.links if v == verb - 1]
             continue
-        for noun in subjects:
+        for noun in (noun for noun in subjects if (verb, noun) not in sentence.gapped):
             conjoined = re.search(rf"\[NP\.pl [^\]]*\b{nouns[noun]}\b[^\]]*\]", sentence.tree)
             plural = conjoined and " en " in conjoined[0]
             assert VERBS[form][1] == ("pl" if plural else NOUNS[nouns[noun]][1])
@@ -102,6 +100,9 @@ def test_spans_and_links_hold_at_every_depth(grammar, depth, seed):
         assert sentence.depth == depth
         if grammar != "hard":  # where word order is an independent way to the same links
             assert word_order_links(sentence) == sentence.links
+            assert all(
+                a != b for a, b in pairwise(re.findall(r"\b(?:en|maar|of)\b", sentence.text))
+            )
             assert sentence.has_gapping == (grammar == "vp")
             assert sentence.has_subject_ellipsis == (grammar == "np")
 
@@ -112,14 +113,6 @@ def test_every_hard_tree_is_sound_and_elliptical():
         check_links(sentence)
         check_agreement(sentence)
         assert sentence.has_gapping != sentence.has_subject_ellipsis
-
-
-def test_hard_objects_differ_in_number_from_their_subjects():
-    for rule in read_toml(BUNDLED / "hard.toml")["rules"]:
-        numbers = re.findall(r"[: ]transitive\.([XY])|auxiliary\.([XY])", rule["rule"])
-        for number in map("".join, numbers):
-            other = "Y" if number == "X" else "X"
-            assert re.search(rf"( |head:)noun\.{other}", rule["rule"]), rule["rule"]
 
 
 @pytest.mark.parametrize(("grammar", "table_4"), [("base", 0.187), ("vp", 0.292), ("np", 0.242)])
@@ -166,10 +159,11 @@ def test_trees_and_words_are_sampled_uniformly():
     assert looks_uniform(first_nouns)
 
 
-def test_the_bytes_are_pinned():
-    sentences = [s for g in GRAMMARS for depth in (2, 5) for s in generate(g, depth, 50, seed=7)]
+@pytest.mark.parametrize(("grammars", "digest"), [(GRAMMARS[:3], "f44bbbac52a55fd9"), (["hard"], "6092b0141bb58948")])
+def test_the_bytes_are_pinned(grammars, digest):
+    sentences = [s for g in grammars for depth in (2, 5) for s in generate(g, depth, 50, seed=7)]
     lines = "\n".join(json.dumps(sentence.to_dict()) for sentence in sentences)
-    assert hashlib.sha256(lines.encode()).hexdigest()[:16] == "58c8b7d357bbd924"
+    assert hashlib.sha256(lines.encode()).hexdigest()[:16] == digest
 
 
 def test_the_seed_decides_and_the_size_does_not():

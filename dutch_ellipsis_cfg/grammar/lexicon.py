@@ -4,6 +4,7 @@ from pathlib import Path
 
 from dutch_ellipsis_cfg.errors import DataError
 from dutch_ellipsis_cfg.files import BUNDLED, are_strings, check_table, read_toml
+from dutch_ellipsis_cfg.grammar.separable import is_separable
 
 Entry = dict[str, str]
 Lexicon = dict[str, list[Entry]]
@@ -24,12 +25,13 @@ def load_lexicon(path: str | Path | None = None) -> Lexicon:
     path = BUNDLED / "lexicon.toml" if path is None else Path(path)
     table = read_toml(path)
     try:
-        check_table(table, {"source": str} | dict.fromkeys(FORMS, list))
+        check_table(table, {"source": str, "inseparable": list} | dict.fromkeys(FORMS, list))
         lexicon = {
             category: [(_noun if category == NOUN else _verb)(r) for r in table.get(category, [])]
             for category in FORMS
         }
         _check_distinct(lexicon)
+        _check_inseparable(lexicon, table.get("inseparable", []))
     except DataError as error:
         raise DataError(f"In the lexicon {path}, {error}") from None
     return lexicon
@@ -53,6 +55,16 @@ def _verb(row: list[str]) -> Entry:
         )
     infinitive = row[1]  # always spelt like the present plural
     return dict(zip(_VERB_FORMS, [*row, infinitive], strict=True))
+
+
+def _check_inseparable(lexicon: Lexicon, vouched_for: list[str]) -> None:
+    for entry in (entry for entries in lexicon.values() for entry in entries if "inf" in entry):
+        verb = entry["inf"]
+        if is_separable([*entry.values()], "" if verb in vouched_for else verb):
+            raise DataError(
+                f"'{verb}' looks separable, and the grammars cannot move a particle to the end of "
+                f'a clause. Remove it or, if it does not separate, add inseparable = ["{verb}"].'
+            )
 
 
 def _check_distinct(lexicon: Lexicon) -> None:

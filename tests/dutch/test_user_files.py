@@ -4,6 +4,7 @@ import pytest
 
 from dutch_ellipsis_cfg import GRAMMARS, DataError, every_tree, generate
 from dutch_ellipsis_cfg.files import BUNDLED, read_toml
+from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
 
 LEXICON = """
 noun = [["de", "kok", "koks"], ["het", "kind", "kinderen"], ["de", "arts", "artsen"],
@@ -92,6 +93,27 @@ def test_a_faulty_grammar_is_refused_with_its_cause(write, text, cause):
 def test_a_faulty_lexicon_is_refused_with_its_cause(write, text, cause):
     with pytest.raises(DataError, match=cause):
         generate(lexicon=write("l.toml", text))
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ["belt op", "opbellen", "belde op", "opbelden"],
+        ["opbelt", "opbellen", "opbelde", "opbelden"],
+        ["haalt over", "halen over", "haalde over", "haalden over"],
+        ["aanziet", "aanzien", "aanzag", "aanzagen"],
+    ],
+)
+def test_a_separable_verb_is_refused(write, forms):
+    with pytest.raises(DataError, match=f"'{forms[1]}' looks separable"):
+        load_lexicon(write("l.toml", f"transitive = [{forms}]"))
+
+
+def test_a_verb_that_only_looks_separable_is_taken(write):
+    verbs = ("openen", "opereren", "naderen", "toetsen", "informeren", "aanvaarden", "uitmunten")
+    rows = [[f"{verb}{n}" if n else verb for n in (1, 0, 2, 3)] for verb in verbs]
+    text = f'inseparable = ["uitmunten"]\ntransitive = {rows}'
+    assert len(load_lexicon(write("l.toml", text))["transitive"]) == len(verbs)
 
 
 def test_another_encoding_is_refused(write):

@@ -28,6 +28,10 @@ FIELDS = {
 }
 
 
+def _plain(file: str | pathlib.Path) -> str:
+    return re.sub(r"[^\w-]", "_", pathlib.Path(file).stem)
+
+
 class DutchBuilder(datasets.ArrowBasedBuilder):
     def __init__(
         self,
@@ -42,7 +46,9 @@ class DutchBuilder(datasets.ArrowBasedBuilder):
         check_integer("size", size, 1, MAX_SIZE)
         generate(*self._request)  # refuses a bad request now
         self.meanings = {column: meaning for column, (_, meaning) in FIELDS.items()}
-        name = re.sub(r"[^\w-]", "_", pathlib.Path(grammar).stem)
+        name = _plain(grammar)
+        self.made_from = {"bundled" if grammar in GRAMMARS else "own_grammar": name}
+        self.made_from |= {"own_lexicon": _plain(lexicon)} if lexicon else {}
         self._description = (
             f"{size:,} sentences of the grammar {name} at depth {depth}, seed {seed}"
         )

@@ -1,6 +1,6 @@
 """English ellipsis data: ELLie (Testa, Chersoni and Lenci 2023) and the bundled quintuplets."""
 
-from ellie_dataset.antecedents.generator import antecedents
+from ellie_dataset.antecedents.generator import antecedents, dutch_antecedents
 from ellie_dataset.crossed.generator import crossed
 from ellie_dataset.design.items import CONDITIONS, MASK, ROLES, Item
 from ellie_dataset.design.validation import validate

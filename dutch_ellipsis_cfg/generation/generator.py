@@ -10,7 +10,7 @@ from dutch_ellipsis_cfg.generation.template import Template, flatten
 from dutch_ellipsis_cfg.generation.trees import Forest
 from dutch_ellipsis_cfg.generation.wording import STRIDE, Wording, draw, write
 from dutch_ellipsis_cfg.grammar.grammar import load_grammar
-from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
+from dutch_ellipsis_cfg.grammar.lexicon import Lexicon, load_lexicon
 from dutch_ellipsis_cfg.sentence import Sentence
 
 _CACHED_TREES = 4096  # every tree of the bundled grammars up to depth 3
@@ -28,17 +28,14 @@ def generate(
     A smaller size gives the start of the same stream. Raises DataError when called, never later.
     """
     limits.check_integer("size", size, 0, limits.MAX_SIZE)
-    generator = _Generator(grammar, depth, seed, lexicon)
-    generator.check_size(size)
-    trees = generator.forest.count
-    return (generator.sentence(draw(f"tree {seed} {i}", trees), i) for i in range(size))
+    return Generator(grammar, depth, seed, load_lexicon(lexicon)).sample(size)
 
 
 def every_tree(
     grammar: str | Path = "vp", depth: int = 2, seed: int = 0, lexicon: str | Path | None = None
 ) -> Iterator[Sentence]:
     """One sentence for each tree of exactly this depth. Raises DataError when called."""
-    generator = _Generator(grammar, depth, seed, lexicon)
+    generator = Generator(grammar, depth, seed, load_lexicon(lexicon))
     trees = generator.forest.count
     if trees > limits.MAX_SIZE:
         raise DataError(
@@ -49,12 +46,10 @@ def every_tree(
     return (generator.sentence(i, i) for i in range(trees))
 
 
-class _Generator:
+class Generator:
     """A grammar and a lexicon that have been checked against each other at one depth."""
 
-    def __init__(
-        self, grammar: str | Path, depth: int, seed: int, lexicon: str | Path | None
-    ) -> None:
+    def __init__(self, grammar: str | Path, depth: int, seed: int, lexicon: Lexicon) -> None:
         limits.check_integer("depth", depth, 1, limits.MAX_DEPTH)
         if not isinstance(seed, int):
             raise DataError(f"The seed is {seed!r}, but must be a whole number.")
@@ -68,14 +63,19 @@ class _Generator:
             )
         self._depth = depth
         self._seed = seed
-        self._lexicon = load_lexicon(lexicon)
-        self._stride = min(STRIDE, limits.distinct_wordings(rules, self._lexicon, depth))
+        self._lexicon = lexicon
+        self.capacity = min(STRIDE, limits.distinct_wordings(rules, self._lexicon, depth))
         self._prepared = lru_cache(_CACHED_TREES)(self._prepare)
 
+    def sample(self, size: int) -> Iterator[Sentence]:
+        self.check_size(size)
+        seed, trees = self._seed, self.forest.count
+        return (self.sentence(draw(f"tree {seed} {i}", trees), i) for i in range(size))
+
     def check_size(self, size: int) -> None:
-        if size > self._stride:
+        if size > self.capacity:
             raise DataError(
-                f"This grammar and lexicon guarantee only {self._stride:,} different sentences at "
+                f"This grammar and lexicon guarantee only {self.capacity:,} different sentences at "
                 f"depth {self._depth}, not {size:,}. Ask for fewer or add words to the lexicon."
             )
 
@@ -95,4 +95,4 @@ class _Generator:
 
     def _prepare(self, tree: int) -> tuple[Template, Wording]:
         template = flatten(self.forest, tree)
-        return template, Wording(template.words, self._lexicon, self._seed, self._stride)
+        return template, Wording(template.words, self._lexicon, self._seed, self.capacity)

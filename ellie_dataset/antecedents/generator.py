@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, product
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from ellie_dataset.antecedents import templates
 from ellie_dataset.antecedents.chain import chain_wording
 from ellie_dataset.antecedents.templates import SPLIT, elided, filled
-from ellie_dataset.antecedents.variants import FILL_QUESTION, FORM, MEANING, PLAIN, Dials, Variant
+from ellie_dataset.antecedents.variants import DUTCH, FORM, MEANING, PLAIN, Dials, Variant
 from ellie_dataset.antecedents.words import Lists, Slots, read_lists
 from ellie_dataset.bundled import read_bundled
 from ellie_dataset.errors import DataError
@@ -21,13 +21,24 @@ SCORES = {"R": 1.0, "W": 0.0, "-": 0.5}
 
 def antecedents(seed: int = 0, dials: Dials | None = None) -> list[Variant]:
     """The plain level or, with `dials`, the hard one. Another seed draws other names and words."""
+    return drawn("antecedents", MEANING if dials else FORM + MEANING, seed, dials)
+
+
+def dutch_antecedents(seed: int = 0) -> list[Variant]:
+    """The same design in Dutch, which has no hard level."""
+    return drawn("antecedents/dutch", DUTCH, seed)
+
+
+def drawn(
+    folder: str, families: Sequence[str], seed: int, dials: Dials | None = None
+) -> list[Variant]:
     if not isinstance(seed, int):
         raise DataError(f"The seed is {seed!r}, but must be a whole number.")
-    common, level = read_bundled("antecedents/common"), "hard" if dials else "plain"
+    common, level = read_bundled(f"{folder}/common"), "hard" if dials else "plain"
     variants: list[Variant] = []
     places = count()  # so that the passage asked about stands in each place equally often
-    for name in MEANING if dials else FORM + MEANING:
-        family = read_bundled(f"antecedents/families/{name}")
+    for name in families:
+        family = read_bundled(f"{folder}/families/{name}")
         lists = read_lists(common["words"] | family.get("words", {}))
         for (number, wording), index in product(
             enumerate(family["wordings"], 1), range(1 if dials else SETS)
@@ -39,7 +50,8 @@ def antecedents(seed: int = 0, dials: Dials | None = None) -> list[Variant]:
             place = next(places) if "stacks" in wording else 0
             labels: dict[str, Any] = {"set": label, "family": name, "level": level}
             labels["wording"] = f"{name}-{number}"
-            rows = _set(wording, lists, common["asides"], rng, dials or PLAIN, place)
+            asked = {"questions": [common["question"]] * 2} | wording
+            rows = _set(asked, lists, common.get("asides", []), rng, dials or PLAIN, place)
             variants += _with_ceiling([(Variant(**row, **labels), rest) for row, rest in rows])
     return variants
 
@@ -63,9 +75,8 @@ def _set(
         for _ in range(dials.clauses if wording.get("stacks") else 0)
     ]
     place, aside = place % (len(others) + 1), _aside(asides, dials.aside, rng)
-    questions = wording.get("questions", [FILL_QUESTION] * 2)
     for text, question, main in zip(
-        texts, questions, wording.get("main_clause", "--"), strict=True
+        texts, wording["questions"], wording.get("main_clause", "--"), strict=True
     ):
         seen = templates.mentions(text)
         lead = seen.count("R") - seen.count("W")

@@ -16,6 +16,7 @@ MEANING = (  # what the gap says
     "strict-sloppy",
     "chain",
 )
+DUTCH = ("polarity", "silent-noun", "fragment", "stripping", "sluicing", "gapping")
 FILL_QUESTION = "Which word fills the blank?"
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ellie_dataset.antecedents.generator import antecedents
+from ellie_dataset.antecedents.generator import antecedents, dutch_antecedents
 from ellie_dataset.antecedents.variants import Dials
 from ellie_dataset.crossed.generator import crossed
 from ellie_dataset.design.items import ROLES, Item
@@ -85,6 +85,13 @@ CATALOGUE = {
         rows=lambda data_dir, seed, **dials: antecedents(seed, Dials(**dials)),
         fields=fields.ANTECEDENTS,
         dials=tuple(vars(Dials())),
+        citation="",
+    ),
+    "dutch-antecedents": Entry(
+        dataset="dutch-antecedents",
+        description="Model-written Dutch choices that turn on which antecedent a gap takes",
+        rows=lambda data_dir, seed: dutch_antecedents(seed),
+        fields=fields.ANTECEDENTS,
         citation="",
     ),
     "quintuplets": Entry(

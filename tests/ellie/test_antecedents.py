@@ -6,12 +6,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ellie_dataset import DataError, antecedents, load
-from ellie_dataset.antecedents.variants import FORM, MEANING, Dials
+from ellie_dataset import DataError, antecedents, dutch_antecedents, load
+from ellie_dataset.antecedents.variants import MEANING, Dials
 from ellipsis_bench.results.result import split
 
 ITEMS = antecedents()
-FAMILIES = split(ITEMS, lambda item: item.family)
+DUTCH = dutch_antecedents()
+FAMILIES = split(ITEMS, lambda item: item.family) | split(DUTCH, lambda item: f"nl-{item.family}")
 
 
 def places(text, option):
@@ -34,7 +35,7 @@ def outcome(rule, item):
 
 
 @pytest.mark.parametrize("rule", RULES)
-@pytest.mark.parametrize("family", FORM + MEANING)
+@pytest.mark.parametrize("family", FAMILIES)
 def test_a_shallow_rule_is_at_chance(family, rule):
     items = FAMILIES[family]
     assert fmean(outcome(RULES[rule], item) for item in items) == pytest.approx(0.5, abs=0.01)
@@ -43,7 +44,7 @@ def test_a_shallow_rule_is_at_chance(family, rule):
 
 
 def test_each_family_has_sixteen_wordings_of_four_sets():
-    assert len(FAMILIES) == 12
+    assert len(FAMILIES) == 12 + 6
     for items in FAMILIES.values():
         wordings = Counter(item.wording for item in items)
         assert len(wordings) >= 16
@@ -62,7 +63,8 @@ def check_sets(items):
 
 
 def test_each_option_of_a_set_is_right_twice():
-    check_sets(ITEMS)
+    for items in (ITEMS, DUTCH, dutch_antecedents(1)):
+        check_sets(items)
 
 
 @settings(max_examples=8)

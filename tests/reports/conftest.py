@@ -36,7 +36,7 @@ def rival(whole):
 @pytest.fixture(scope="session")
 def probed(masked_folder, treebank):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dutch_probe, "PRESET_SIZE", 4)
+        patch.setattr("ellipsis_bench.tasks.dutch_probe.items.PRESET_SIZE", 4)
         patch.setattr(dutch_probe, "SEEDS", 1)
         return eb.evaluate(masked_folder, "dutch-probe", treebank=treebank, output_dir=None)[0]
 

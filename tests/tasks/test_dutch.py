@@ -1,4 +1,7 @@
 import json
+from collections import defaultdict
+from itertools import combinations
+from pathlib import Path
 
 import pytest
 import torch
@@ -8,13 +11,19 @@ from typer.testing import CliRunner
 import dutch_ellipsis_cfg as dutch
 import ellipsis_bench as eb
 import tiny
+from dutch_ellipsis_cfg.files import BUNDLED
+from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
+from ellipsis_bench import progress
 from ellipsis_bench.cli import app
 from ellipsis_bench.cli.dutch import parse_marked
 from ellipsis_bench.probe import linking
 from ellipsis_bench.probe.features import stored_features
 from ellipsis_bench.probe.network import Probe, batches
 from ellipsis_bench.tasks import TASKS
-from ellipsis_bench.tasks.dutch_probe import family as dutch_probe
+from ellipsis_bench.tasks.dutch_probe import items as probe_items
+from ellipsis_bench.tasks.dutch_probe.analysis import SECOND
+from ellipsis_bench.tasks.sources import Sources
+from ellipsis_bench.tasks.task import Run
 
 SENTENCES = list(dutch.generate("hard", 2, 12))
 
@@ -22,7 +31,7 @@ SENTENCES = list(dutch.generate("hard", 2, 12))
 @pytest.fixture(scope="module")
 def options(treebank, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dutch_probe, "PRESET_SIZE", 6)
+        patch.setattr(probe_items, "PRESET_SIZE", 6)
         patch.setattr("ellipsis_bench.probe.network.BATCH_TEXTS", 8)
         yield {"treebank": treebank, "output_dir": tmp_path_factory.mktemp("results")}
 
@@ -107,9 +116,86 @@ def test_saved_probes_are_reused_and_give_the_same_result(
     monkeypatch.setattr(linking, "train_probes", lambda *a: trained.append(a[2]) or train(*a))
     result.path.unlink()
     assert eb.evaluate(masked_folder, "dutch-probe", **options) == [result]
-    assert len(trained) == 1  # the random control only
+    assert len(trained) == 3  # the second probe, and the two random controls
     assert eb.evaluate(masked_folder, "dutch-probe", overwrite=True, **options) == [result]
-    assert len(trained) == 3
+    assert len(trained) == 7
+
+
+def test_the_second_probe_meets_new_words_in_deeper_sentences(options):
+    items = probe_items.load(Sources(treebank=[options["treebank"]]))
+    lemmas = {
+        form: e["sg"]
+        for c, es in load_lexicon().items()
+        if c != "auxiliary"
+        for e in es
+        for form in e.values()
+    }
+    words, depths = defaultdict(set), defaultdict(set)
+    for item in items:
+        name, sentence = item.subset.partition("-")[0], item.sentence
+        spans = sentence.verbs + sentence.nouns
+        words[name] |= {lemmas.get(sentence.text[slice(*span)].lower()) for span in spans} - {None}
+        depths[name].add(sentence.depth)
+    assert [depths[name] for name in SECOND] == [{2}, {2}, {3, 4}]
+    for first, second in combinations(SECOND, 2):
+        assert words[first]
+        assert not words[first] & words[second]
+
+
+def test_the_two_kinds_of_elided_link_are_counted_apart(result):
+    unseen = [record for record in result.items if record["subset"].startswith("unseen")]
+    layer = str(result.details["second_layer"])
+    gapped = [record for record in unseen if record["gapping"]]
+    found = sum(tally[2] for record in gapped for tally in record["probe"][layer])
+    recall = found / (3 * sum(record["gold_elided"] for record in gapped))
+    assert result.headline_metrics["unseen_gapped_recall"]["value"] == pytest.approx(recall)
+    by_layer = result.details["unseen_by_layer"]
+    assert by_layer["probe"][int(layer)]["gapped_recall"]["value"] == pytest.approx(recall)
+    assert len(by_layer["random_encoder"]) == 3
+    rule = result.details["word_order"]
+    assert rule["vp"]["gapped_recall"]["value"] == rule["np"]["subject_elided_recall"]["value"] == 1
+    assert "gapped_recall" not in rule["np"]
+    assert "subject_elided_recall" not in rule["vp"]
+
+
+def test_progress_ends_at_the_whole(masked_folder, options):
+    task, shares = TASKS["dutch-probe"], []
+    items = task.items(Sources(treebank=[options["treebank"]]))
+    with progress.reported_to(shares.append):
+        task.family.run(eb.load_encoder(masked_folder), items, Run())
+    assert sum(shares) == pytest.approx(1)
+
+
+def test_a_grammar_with_one_added_rule_goes_to_a_report(
+    masked_folder, options, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    added = '[[rules]]\nrule = "FRONT -> hopelijk"\n' * 30  # as likely as the others together
+    Path("mine.toml").write_text((BUNDLED / "hard.toml").read_text() + added)
+    arguments = ["--grammar", "mine.toml", "--treebank", str(options["treebank"]), "--report"]
+    outcome = CliRunner().invoke(app, ["run", str(masked_folder), *arguments])
+    assert outcome.exit_code == 0, outcome.stderr
+    [page] = Path("reports").glob("*/index.html")
+    assert "Hopelijk" in page.read_text()
+    assert "own_f1" in outcome.stdout
+    assert "base_f1" not in outcome.stdout
+
+
+def test_a_small_lexicon_and_a_flat_grammar_leave_out_only_the_second_probe(
+    masked_folder, options, tmp_path, caplog
+):
+    grammar, lexicon = tmp_path / "g.toml", tmp_path / "l.toml"
+    grammar.write_text('[[rules]]\nrule = "S -> s:noun.sg v:intransitive.sg"\nlinks = { v = "s" }')
+    lexicon.write_text(
+        'noun = [["de", "hond", "honden"], ["de", "kat", "katten"]]\n'
+        'intransitive = [["rent", "rennen", "rende", "renden"]]'
+    )
+    [result] = eb.evaluate(masked_folder, grammar=grammar, lexicon=lexicon, **options)
+    texts = {record["text"] for record in result.items if record["subset"] == "own-1"}
+    assert texts == {"De hond rent.", "De kat rent."}
+    assert result.headline == ["own_f1", "validation_f1"]
+    assert "Leaving out the second probe" in caplog.text
+    assert eb.report(result, tmp_path / "report")[0].exists()
 
 
 def test_a_probe_links_a_users_sentence(result, masked_folder, options):

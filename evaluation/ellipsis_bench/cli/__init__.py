@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ellipsis_bench.cli import dutch, evaluation, reporting, sharing
+from ellipsis_bench.cli import dutch, evaluation, reporting, reproducing, sharing
 from ellipsis_bench.cli.shared import log, reporting_failures
 from ellipsis_bench.version import __version__
 
@@ -18,7 +18,7 @@ for command in (
     reporting.compare,
     reporting.leaderboard,
     reporting.submit,
-    evaluation.reproduce,
+    reproducing.reproduce,
     evaluation.tasks,
     dutch.generate,
     dutch.link,

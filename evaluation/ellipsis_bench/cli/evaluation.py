@@ -4,7 +4,7 @@ import json
 import logging
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -14,11 +14,10 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models import ModelOptions
 from ellipsis_bench.paths import RESULTS
 lazy from ellipsis_bench.inputs.reading import Reading
+lazy from ellipsis_bench.reports.model_report import report as write_report
 lazy from ellipsis_bench.reports.row_files import check_output, write_rows
 lazy from ellipsis_bench.reports.tables import write_csv
 lazy from ellipsis_bench.reports.terminal import print_results
-lazy from ellipsis_bench.reproduce.dutch import reproduce_dutch
-lazy from ellipsis_bench.reproduce.ellie import reproduce_ellie
 lazy from ellipsis_bench.running.distributed import launched_processes
 lazy from ellipsis_bench.running.jobs import prepare
 lazy from ellipsis_bench.running.runner import Runner
@@ -66,12 +65,15 @@ def run(
     ] = False,
     output_dir: shared.Output = RESULTS,
     as_json: Annotated[bool, Option("--json", help="Print a JSON list, not a table.")] = False,
+    report: Annotated[bool, Option("--report", help="Also write the report of this run.")] = False,
     limit: Annotated[
         int | None, Option(min=1, help="Only this many groups of each subset.")
     ] = None,
     seed: Annotated[int, Option(min=0, help="For generated items, sampling and probes.")] = 0,
     data_dir: shared.DataDir = None,
     treebank: shared.Treebank = None,
+    grammar: shared.Grammar = None,
+    lexicon: shared.Lexicon = None,
     clauses: Annotated[int | None, Option(help="Hard level: 0 to 3 rival passages.")] = None,
     aside: Annotated[int | None, Option(help="Hard level: an aside of 0 to 40 words.")] = None,
     links: Annotated[int | None, Option(help="Hard level: 1 to 6 links in a chain.")] = None,
@@ -99,7 +101,7 @@ def run(
         context_column,
         items_name,
     )
-    sources = Sources(data_dir, seed, treebank or (), clauses, aside, links)
+    sources = Sources(data_dir, seed, treebank or (), clauses, aside, links, grammar, lexicon)
     # Read the data first: importing torch is slow, and a mistake should be reported at once.
     jobs = prepare(tasks, sources, limit, language, chat, items, reading)
     finished, failed = [], False
@@ -124,6 +126,9 @@ def run(
             finished += results
     if as_json and not processes.rank:
         typer.echo(json.dumps([result.to_dict() for result in finished], indent=1))
+    if report and finished and not processes.rank:
+        for page in write_report(finished, data_dir=data_dir):
+            shared.log.info("The report: %s", page)
     raise typer.Exit(failed)
 
 
@@ -166,27 +171,6 @@ def score(
         write_rows(rows, output)
     else:
         write_csv(rows, sys.stdout)
-
-
-def reproduce(
-    paper: Annotated[
-        Literal["ellie", "dutch"] | None, Argument(help="One of the two. Default: both.")
-    ] = None,
-    dutch_model: Annotated[
-        str | None, Option(help="Default: BERTje, or multilingual BERT if it cannot be had.")
-    ] = None,
-    output_dir: shared.Output = RESULTS,
-    device: shared.Device = None,
-    data_dir: shared.DataDir = None,
-    overwrite: shared.Overwrite = False,
-) -> None:
-    """Print the tables of the ELLie paper and the Dutch paper beside ours."""
-    runner = Runner(output_dir, overwrite, ModelOptions(device=device))
-    agrees = paper == "dutch" or reproduce_ellie(runner, data_dir)
-    if paper != "ellie":
-        reproduce_dutch(runner, data_dir, dutch_model)
-    if not agrees:
-        raise BenchError("Some of ELLie's rows differ from the authors' outputs, as listed above.")
 
 
 def tasks() -> None:

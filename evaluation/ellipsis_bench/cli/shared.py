@@ -25,6 +25,8 @@ Treebank = Annotated[
     list[Path] | None,
     Option(help="A CoNLL-U file to train the probe on, in place of the pinned ones. Repeatable."),
 ]
+Grammar = Annotated[str | None, Option(help="Dutch: base, np, vp, hard, or a grammar file.")]
+Lexicon = Annotated[Path | None, Option(help="Dutch: a lexicon file of your own.")]
 Sheet = Annotated[str | None, Option(help="The sheet to read, if several hold tables.")]
 Encoding = Annotated[
     str | None, Option(help="Of a text file, such as cp1254. Default: detected from its bytes.")

@@ -23,13 +23,14 @@ def export(
     folder: Annotated[Path, Argument(metavar="DIR")],
     only: Only = None,
     data_dir: shared.DataDir = None,
-    grammar: Annotated[str | None, Option(help="Dutch: this grammar, not the presets.")] = None,
+    grammar: shared.Grammar = None,
+    lexicon: shared.Lexicon = None,
     depth: Annotated[int | None, Option(help="Dutch: this depth, not the presets.")] = None,
     size: Annotated[int | None, Option("-n", "--size", help="Dutch: this many sentences.")] = None,
     seed: Annotated[int | None, Option(help="Dutch: this seed.")] = None,
 ) -> None:
     """Write the datasets and metrics as Hub repositories, which load offline from DIR."""
-    request = {"grammar": grammar, "depth": depth, "size": size, "seed": seed}
+    request = {"grammar": grammar, "depth": depth, "size": size, "seed": seed, "lexicon": lexicon}
     dutch = {name: value for name, value in request.items() if value is not None}
     for path in export_datasets(folder, _names(only), data_dir=data_dir, **dutch):
         typer.echo(path)

@@ -11,6 +11,7 @@ import yaml
 from ellie_dataset.ellie.corrections import patches
 from ellie_dataset.upstream.ellie import ELLIE
 from ellipsis_bench.reports.citation import benchmark_entry
+from ellipsis_bench.reports.tables import markdown_text
 from ellipsis_bench.tasks import TASKS
 
 TEMPLATES = jinja2.Environment(
@@ -19,6 +20,7 @@ TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
     undefined=jinja2.StrictUndefined,
 )
+TEMPLATES.filters["as_text"] = markdown_text
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Config:
     size: int
     sha256: str
     examples: list[dict[str, Any]]
+    made_from: dict[str, str]  # of generated sentences: a bundled grammar, or the user's files
 
     def column(self, name: str) -> str:
         return _type(self.info.features[name])

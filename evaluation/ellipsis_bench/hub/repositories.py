@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from dutch_ellipsis_cfg import GRAMMARS
 from dutch_ellipsis_cfg.builder import DutchBuilder
 from dutch_ellipsis_cfg.credit import PRESET_DEPTHS
+from dutch_ellipsis_cfg.generation.probe_sets import preset_depths
 from ellie_dataset.hub.builder import EnglishBuilder
 from ellie_dataset.hub.catalogue import CATALOGUE
 from ellipsis_bench.hub.cards import TEMPLATES, Config, dataset_card
@@ -29,10 +30,11 @@ def builders(dataset: str, data_dir: Path | None, dutch: dict[str, Any]) -> list
     if dataset != DUTCH:
         configs = [name for name, entry in CATALOGUE.items() if entry.dataset == dataset]
         return [EnglishBuilder(config, data_dir) for config in configs]
-    if dutch:
-        return [DutchBuilder(**dutch)]
+    if dutch.keys() - {"lexicon"}:
+        depth = preset_depths(dutch.get("grammar", "vp"))[0]
+        return [DutchBuilder(**{"depth": depth} | dutch)]
     grammars = sorted(GRAMMARS, key=lambda grammar: grammar != "vp")
-    return [DutchBuilder(grammar, depth) for grammar in grammars for depth in PRESET_DEPTHS]
+    return [DutchBuilder(name, depth, **dutch) for name in grammars for depth in PRESET_DEPTHS]
 
 
 def write_dataset(folder: Path, config_builders: Sequence[Any]) -> None:
@@ -50,7 +52,15 @@ def write_dataset(folder: Path, config_builders: Sequence[Any]) -> None:
                 rows, size = rows + len(table), size + table.nbytes
                 examples = examples or table.slice(0, 5).to_pylist()
         configs.append(
-            Config(builder.info, builder.meanings, rows, size, content.hexdigest(), examples)
+            Config(
+                builder.info,
+                builder.meanings,
+                rows,
+                size,
+                content.hexdigest(),
+                examples,
+                getattr(builder, "made_from", {}),
+            )
         )
     info = configs[0].info
     tasks = eval_yaml(info.dataset_name, info.config_name)

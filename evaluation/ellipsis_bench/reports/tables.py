@@ -40,7 +40,7 @@ class Table:
 
     def files(self) -> dict[str, bytes]:
         forms = {
-            "md": f"{_escaped(self.caption)}\n\n{self.markdown()}",
+            "md": f"{markdown_text(self.caption)}\n\n{self.markdown()}",
             "csv": self.csv(),
             "tex": self.latex(),
         }
@@ -53,7 +53,7 @@ class Table:
         ]
 
     def markdown(self) -> str:
-        header, *rows = ([*map(_escaped, row)] for row in self.texts())
+        header, *rows = ([*map(markdown_text, row)] for row in self.texts())
         rule = self._alignments("---", "---:")
         return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
@@ -83,7 +83,7 @@ class Table:
         return [left] * self.labels + [right] * (len(self.columns) - self.labels)
 
 
-def _escaped(words: str) -> str:
+def markdown_text(words: str) -> str:
     return MARKUP.sub(r"\\\g<0>", " ".join(words.split()))
 
 

@@ -3,20 +3,23 @@
 import logging
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from ellipsis_bench.errors import BenchError
-from ellipsis_bench.models.local.sources import find_source
-from ellipsis_bench.reports.terminal import console, table
-from ellipsis_bench.results.result import Result
+from ellipsis_bench.reports.tables import Cell, Table
+from ellipsis_bench.reproduce.printing import bundled, print_tables
 from ellipsis_bench.running.jobs import prepare
 from ellipsis_bench.running.runner import Runner
+from ellipsis_bench.tasks.dutch_probe import analysis
 from ellipsis_bench.tasks.sources import Sources
+lazy from ellipsis_bench.models.local.sources import find_source
 
 log = logging.getLogger(__name__)
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 BERTJE = "GroNLP/bert-base-dutch-cased"
 MEASURES = ("precision", "recall", "f1", "accuracy", "true_baseline", "false_baseline")
+HEADERS = ("set", "by", "P", "R", "F1", "accuracy", "all true", "all false")
 # As printed, by our name for each column.
 TABLES: dict[str, dict[str, tuple[float, ...]]] = {
     "Table 3, depths 2 and 3": {
@@ -45,34 +48,48 @@ DIFFERENCES = (
 )
 
 
-def reproduce_dutch(runner: Runner, data_dir: Path | None, model: str | None) -> None:
-    """Print Tables 3 to 5 of Haagen et al. (2022) beside ours, for BERTje if it can be had."""
-    jobs = prepare("dutch-probe", Sources(data_dir))
-    if model is None:
-        try:
-            model = find_source(BERTJE, None).name
-        except BenchError:
-            log.warning("%s cannot be had, so %s stands in for it.", BERTJE, MULTILINGUAL_BERT)
-            model = MULTILINGUAL_BERT
-    [result] = runner.run(model, jobs)
-    out = console()
-    out.print(f"\nHaagen et al. (2022) and {result.model}\n{result.signature}")
-    for title, printed in TABLES.items():
-        out.print(f"\n{title}\n")
-        headers = ("", "", "P", "R", "F1", "accuracy", "all true", "all false")
-        out.print(table(headers, _rows(result, printed), labels=2))
-    model = "the same, BERTje." if result.model == BERTJE else f"BERTje there, {result.model} here."
-    out.print("\nThese are different experiments, so the figures are not expected to match.")
-    for line in (f"Model: {model}", *DIFFERENCES):
-        out.print(f"  {line}")
+def reproduce_dutch(runner: Runner | None, data_dir: Path | None, model: str | None) -> list[Table]:
+    """Print the tables, from the bundled result or, with a runner, from a model."""
+    if runner:
+        jobs = prepare("dutch-probe", Sources(data_dir))
+        [result] = runner.run(model or _papers_model(), jobs)
+    else:
+        result = bundled(MULTILINGUAL_BERT, "dutch-probe")
+    details = result.details or analysis.details(result.items)
+    tables = [
+        Table(
+            f"dutch-table-{number}",
+            f"Haagen et al. (2022), {title}, beside {result.model} with 95% intervals.",
+            HEADERS,
+            [*_rows(details, printed)],
+            labels=2,
+            source=result.signature,
+        )
+        for number, (title, printed) in enumerate(TABLES.items(), 3)
+    ]
+    same = "the same, BERTje." if result.model == BERTJE else f"BERTje there, {result.model} here."
+    notes = ["These are different experiments, so the figures are not expected to match."]
+    print_tables(result, tables, notes + [f"  {n}" for n in (f"Model: {same}", *DIFFERENCES)])
+    return tables
 
 
-def _rows(result: Result, printed: dict[str, tuple[float, ...]]) -> Iterator[list[str]]:
-    details = result.details
-    layers = {"last_layer": "last", "chosen_layer": f"layer {details['layer']}"}
+def _papers_model() -> str:
+    try:
+        return find_source(BERTJE, None).name
+    except BenchError:
+        log.warning("%s cannot be had, so %s stands in for it.", BERTJE, MULTILINGUAL_BERT)
+        return MULTILINGUAL_BERT
+
+
+def _rows(details: dict[str, Any], printed: dict[str, tuple[float, ...]]) -> Iterator[list[Cell]]:
+    systems = {
+        "last_layer": "last layer",
+        "chosen_layer": f"layer {details['layer']}",
+        "word_order": "word order",
+    }
     for subset, figures in printed.items():
-        yield [subset.partition("-")[0], "paper", *(f"{figure:.3f}" for figure in figures)]
-        for system, label in layers.items():
-            ours = {name: value["value"] for name, value in details[system][subset].items()}
-            ours |= details["subsets"][subset]
-            yield ["", label, *(f"{ours[measure]:.3f}" for measure in MEASURES)]
+        name = subset.partition("-")[0]
+        yield [name, "paper", *figures]
+        for system, label in systems.items():
+            ours = details[system][subset] | details["subsets"][subset]
+            yield [name, label, *(ours[measure] for measure in MEASURES)]

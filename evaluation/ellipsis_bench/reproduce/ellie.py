@@ -1,21 +1,20 @@
-"""The tables of Testa et al. (2023) beside ours, and each row beside their stored output."""
+"""Tables 4 and 5 of Testa et al. (2023) beside ours."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from ellie_dataset import CONDITIONS, ReleasedItem, stored_outputs
-from ellie_dataset.ellie.released import StoredOutput
-from ellipsis_bench.reports.terminal import console, table
-from ellipsis_bench.results.result import Record, Result, split
+from ellie_dataset import CONDITIONS, stored_outputs
+from ellipsis_bench.reports.tables import Cell, Table
+from ellipsis_bench.reproduce.ellie_rows import print_rows
+from ellipsis_bench.reproduce.printing import bundled, print_tables
+from ellipsis_bench.results.result import Result, split
 from ellipsis_bench.running.jobs import prepare
 from ellipsis_bench.running.runner import Runner
 from ellipsis_bench.tasks.sources import Sources, reading_data
 
 # The paper's models, by the names that its output files use.
 MODELS = {"GPT": "openai-community/gpt2-large", "BERT": "google-bert/bert-base-cased"}
-TOLERANCE = 1e-4
 ROLES = ("Agent", "Patient", "Instrument", "Time", "Location")
 # As printed: GPT-2 large only, and with no T-T row.
 TABLE_4 = {
@@ -32,103 +31,60 @@ TABLE_5 = {
     ("causal", "object_retrieval"): (0.16, 0.16, 0.16, 0.16, 0.17, 0.16),
     ("masked", "verb_retrieval"): (0.60, 0.58, 0.63, 0.56, 0.43, 0.56),
 }
-SCORES = {"score": "sentence", "antecedent_score": "antecedent", "elliptical_score": "elliptical"}
 
 
-def reproduce_ellie(runner: Runner, data_dir: Path | None) -> bool:
-    """Print Tables 4 and 5 of Testa et al. (2023) beside ours. True if every row agrees."""
+def reproduce_ellie(runner: Runner | None, data_dir: Path | None) -> tuple[list[Table], bool]:
+    """Print the tables, from the bundled results or, with a runner, from the models.
+
+    A run is also held to the authors' outputs, and the flag says whether every row agrees.
+    """
+    if runner is None:
+        results = (bundled(model, "ellie-paper") for model in MODELS.values())
+        return [table for result in results for table in _printed(result)], True
     [job] = prepare("ellie-paper", Sources(data_dir))
     with reading_data():
         stored = {model: stored_outputs(name, data_dir) for name, model in MODELS.items()}
-    agrees = True
+    tables, agrees = [], True
     for model, outputs in stored.items():
         [result] = runner.run(model, [job])
-        agrees &= print_reproduction(result, job.items, outputs)
-    return agrees
+        tables += _printed(result)
+        agrees &= print_rows(result, job.items, outputs)
+    return tables, agrees
 
 
-def print_reproduction(
-    result: Result, items: Sequence[ReleasedItem], stored: Sequence[StoredOutput]
-) -> bool:
-    """Print one model's comparison. True if every score and every verdict agrees."""
-    out = console()
-    out.print(f"\n{result.model}\n{result.signature}")
-    origin = "as printed" if result.kind == "causal" else "stored (the paper prints none)"
-    out.print(f"\nTable 4, mean log-probability per token: the authors' {origin}, and ours\n")
-    out.print(table(("", "", *ROLES), _table_4(result, stored), labels=2))
-    out.print("\nTable 5, retrieval accuracy: as printed, and ours\n")
-    out.print(table(("", "", *CONDITIONS, "All"), _table_5(result), labels=2))
-    out.print("\nRow by row, against the authors' stored outputs")
-    agrees = True
-    for column, name in SCORES.items():
-        gaps = [
-            (abs(record[column] - theirs), record)
-            for record, output in zip(result.items, stored, strict=True)
-            if (theirs := getattr(output, f"{name}_score")) is not None
-        ]
-        far = [(gap, record) for gap, record in gaps if gap > TOLERANCE]
-        out.print(
-            f"  {name} scores: {len(gaps) - len(far)}/{len(gaps)} within {TOLERANCE}, "
-            f"largest difference {max(gap for gap, _ in gaps):.1e}"
+def _printed(result: Result) -> list[Table]:
+    parts = {
+        4: ("mean log-probability per token", ("condition", "by", *ROLES), _table_4),
+        5: ("retrieval accuracy", ("retrieved", "by", *CONDITIONS, "All"), _table_5),
+    }
+    tables = [
+        Table(
+            f"ellie-table-{number}-{result.kind}",
+            f"Testa et al. (2023), Table {number}, {title}, beside {result.model}.",
+            columns,
+            [*rows(result)],
+            labels=2,
+            source=result.signature,
         )
-        for gap, record in far:
-            out.print(f"    {_row(record)} differs by {gap:.1e}")
-        agrees &= not far
-    ours = [record["verb_retrieval"] for record in result.items]
-    theirs = [output.verb_retrieved for output in stored]
-    out.print(f"  verb retrieved: {sum(ours)}/{len(ours)} here, {sum(theirs)} there")
-    for line in _answer_differences(result, items, stored):
-        out.print(f"  {line}")
-    return agrees and ours == theirs
+        for number, (title, columns, rows) in parts.items()
+    ]
+    print_tables(result, tables, ["The paper's Table 4 has no T-T row, and no figures for BERT."])
+    return tables
 
 
-def _table_4(result: Result, stored: Sequence[StoredOutput]) -> Iterator[list[str]]:
-    pairs = zip(result.items, stored, strict=True)
-    by_cell = split(pairs, lambda pair: (pair[0]["condition"], pair[0]["role"]))
+def _table_4(result: Result) -> Iterator[list[Cell]]:
+    cells = split(result.items, lambda record: (record["condition"], record["role"]))
     for condition in CONDITIONS:
-        cells = [by_cell[condition, role] for role in ROLES]
-        printed = TABLE_4.get(condition) if result.kind == "causal" else None
-        theirs = printed or [fmean(output.sentence_score for _, output in cell) for cell in cells]
-        ours = [fmean(record["score"] for record, _ in cell) for cell in cells]
-        yield [condition, "paper" if printed else "stored", *(f"{mean:.6f}" for mean in theirs)]
-        yield ["", "ours", *(f"{mean:.6f}" for mean in ours)]
+        if result.kind == "causal" and condition in TABLE_4:
+            yield [condition, "paper", *TABLE_4[condition]]
+        yield [condition, "ours", *(fmean(r["score"] for r in cells[condition, n]) for n in ROLES)]
 
 
-def _table_5(result: Result) -> Iterator[list[str]]:
+def _table_5(result: Result) -> Iterator[list[Cell]]:
+    by_condition = split(result.items, "condition")
+    columns = [*(by_condition[name] for name in CONDITIONS), result.items]
     for (kind, metric), printed in TABLE_5.items():
         if kind == result.kind:
-            ours = [result.details["by_condition"][name][metric] for name in CONDITIONS]
-            ours.append(result.metrics[metric])
             label = metric.replace("_retrieval", "").replace("_", ", ")
-            yield [label, "paper", *(f"{value:.2f} " for value in printed)]
-            yield ["", "ours", *(f"{estimate['value']:.3f}" for estimate in ours)]
-
-
-def _answer_differences(
-    result: Result, items: Sequence[ReleasedItem], stored: Sequence[StoredOutput]
-) -> Iterator[str]:
-    causal = result.kind == "causal"
-    tidied, different = [], []
-    for record, item, output in zip(result.items, items, stored, strict=True):
-        ours = item.prompt + record["continuations"][0] if causal else record["predictions"][0]
-        if ours == output.answer:
-            continue
-        if item.prompt + _tidy(ours)[len(_tidy(item.prompt)) :] == output.answer:
-            tidied.append(_row(record))
-        else:
-            different.append(f"  {_row(record)}: {ours!r} here, {output.answer!r} there")
-    yield f"answers: {len(stored) - len(tidied) - len(different)}/{len(stored)} the same"
-    if tidied:
-        yield f"  {'; '.join(tidied)}: the same tokens, but the authors' decoder"
-        yield "  dropped a space before punctuation, and so cut the continuation one character late"
-    yield from different
-    if causal:
-        yield "sampled text comes from another random stream, so those figures agree only roughly"
-
-
-def _tidy(text: str) -> str:
-    return re.sub(r" (?=[.,?!])", "", text)
-
-
-def _row(record: Record) -> str:
-    return f"quintuplet {record['group']}, {record['condition']}"
+            yield [label, "paper", *printed]
+            yield [label, "ours", *(fmean(r[metric] for r in rows) for rows in columns)]

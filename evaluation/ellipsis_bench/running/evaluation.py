@@ -30,6 +30,8 @@ def evaluate(
     output_dir: Folder | None = RESULTS,
     data_dir: Folder | None = None,
     treebank: Folder | Sequence[Folder] = (),
+    grammar: Folder | None = None,
+    lexicon: Folder | None = None,
     clauses: int | None = None,
     aside: int | None = None,
     links: int | None = None,
@@ -52,7 +54,7 @@ def evaluate(
     files = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
     reading = Reading(**{key: options.pop(key) for key in vars(Reading()) if key in options})
     runner = Runner(output_dir, overwrite, ModelOptions.of(options), name=name)
-    sources = Sources(data_dir, seed, files, clauses, aside, links)
+    sources = Sources(data_dir, seed, files, clauses, aside, links, grammar, lexicon)
     jobs = prepare(tasks, sources, limit, language, chat, items, reading)
     return Results(runner.run(model, jobs))
 

@@ -36,11 +36,13 @@ def prepare(
     if items is None and reading != DEFAULT_READING:
         raise BenchError("A sheet, a name or a column belongs to your own table. Add --items.")
     listed = names if names is None or isinstance(names, str) else ",".join(names)
+    given = {name for name, value in vars(sources).items() if value not in (None, (), [])}
+    if listed is None and (own := given & {"grammar", "lexicon"}):  # only these would change
+        listed = ",".join(task.name for task in TASKS.values() if own <= {*task.options})
     if named := listed is not None and listed.strip().lower() != "all":
         tasks = find_tasks(listed or "")
     else:
         tasks = language_tasks(language, every=bool(listed)) if listed or items is None else []
-    given = {name for name, value in vars(sources).items() if value not in (None, (), [])}
     for reader in TASKS.values():
         for option in sorted(given.intersection(reader.options)):
             if not any(option in task.options for task in tasks):

@@ -9,7 +9,8 @@ from ellipsis_bench.errors import BenchError
 from ellipsis_bench.results.result import Result
 from ellipsis_bench.tasks.choices import family as choices
 from ellipsis_bench.tasks.crossed.family import Crossed
-from ellipsis_bench.tasks.dutch_probe import family as dutch_probe
+from ellipsis_bench.tasks.dutch_probe import items as probe_items
+from ellipsis_bench.tasks.dutch_probe.family import DutchProbe
 from ellipsis_bench.tasks.own.tasks import OWN_TASKS
 from ellipsis_bench.tasks.pairs import dutch as dutch_pairs
 from ellipsis_bench.tasks.public import PUBLIC_TESTS
@@ -125,27 +126,58 @@ TASKS = {
         ),
         *PUBLIC_TESTS,
         Task(
-            name="dutch-probe",
-            version=2,
+            name="dutch-antecedents",
+            version=1,
             language="nl",
-            data_hash="117752e961f5",
+            data_hash="5c9fadec4a35",
+            default=True,
+            description="The design of antecedents in Dutch, in 6 families, model-written",
+            shows=(
+                "Can a model tell what a Dutch gap leaves unsaid? It chooses between two words for "
+                "a blank, and the gap's antecedent decides. In matched texts the other word is "
+                "right, so word order and frequency do not help."
+            ),
+            example=(
+                "Ellen woont in Breda, en Willem ook. Nora woont in Arnhem. De post voor Willem "
+                "gaat dus naar ___. (Breda, and not Arnhem)"
+            ),
+            headline=("accuracy", "effect", "consistency", "accuracy_overt"),
+            dataset="dutch-antecedents",
+            load=lambda sources: ellie_dataset.dutch_antecedents(sources.seed),
+            family=choices.DutchChoices(),
+        ),
+        Task(
+            name="dutch-probe",
+            version=3,
+            language="nl",
+            data_hash="b94069d227eb",
             default=True,
             description="A subject-verb probe (Haagen et al. 2022), trained on UD treebanks",
             shows=(
                 "Can a small classifier read from a model's hidden states which noun is each Dutch "
                 "verb's subject? It is trained on a treebank (validation), and tested on four "
-                "generated grammars (base, np, vp, hard)."
+                "generated grammars (base, np, vp, hard). A second one is trained on generated "
+                "sentences, and tested on deeper ones with new words (unseen)."
             ),
             example=(
                 "In “De bakker groet de kok en de arts de boer”, groet has two subjects: de bakker "
                 "and de arts."
             ),
-            headline=("validation_f1", "base_f1", "np_f1", "vp_f1", "hard_f1"),
-            options=("treebank",),
+            headline=(
+                "validation_f1",
+                "base_f1",
+                "np_f1",
+                "vp_f1",
+                "hard_f1",
+                "unseen_f1",
+                "unseen_gapped_recall",
+                "unseen_subject_elided_recall",
+            ),
+            options=("treebank", "grammar", "lexicon"),
             citations=(credit.CITATION, *credit.TREEBANK_CITATIONS),
             dataset="dutch_ellipsis_cfg",
-            load=dutch_probe.load,
-            family=dutch_probe.DutchProbe(),
+            load=probe_items.load,
+            family=DutchProbe(),
         ),
         Task(
             name="dutch-pairs",
@@ -198,7 +230,7 @@ def check_standard(result: Result) -> None:
     elif is_partial(result):
         cause = "has scores for only a part of the items"
     elif result.settings["data"] != task.data_hash:
-        cause = "was run on other data than the task's own, as with --treebank or a dial"
+        cause = "was run on other data than the task's own, as with --grammar or a dial"
     else:
         return
     raise BenchError(

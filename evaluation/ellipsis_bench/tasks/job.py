@@ -47,7 +47,8 @@ class Job:
     def headline(self, metrics: Collection[str]) -> list[str]:
         family = self.task.family
         partial = [name for name in family.partial_metrics if name in metrics]
-        return [*(self.task.headline or metrics), *family.chat_metrics * self.chat, *partial]
+        leading = family.headline(self.task.headline, metrics)
+        return [*leading, *family.chat_metrics * self.chat, *partial]
 
     def signature(self, model: ModelInfo) -> str:
         parts = {

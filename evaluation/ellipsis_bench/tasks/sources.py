@@ -21,6 +21,9 @@ class Sources:
     clauses: int | None = None
     aside: int | None = None
     links: int | None = None
+    # In place of the bundled Dutch ones.
+    grammar: Folder | None = None
+    lexicon: Folder | None = None
 
 
 class DataUnavailable(BenchError):

@@ -1,7 +1,7 @@
 """A task is a set of items with a version. Its family says how they are scored and shown."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -76,6 +76,10 @@ class Family(ABC):
     def method(self, kind: str) -> str:
         """The scoring rule in words. Scores by different methods do not compare."""
         return METHODS.get(kind, f"the {kind} model's own scores")
+
+    def headline(self, declared: Sequence[str], metrics: Collection[str]) -> list[str]:
+        """The metrics that lead a result, given those that its task declares."""
+        return [*(declared or metrics)]
 
     def baselines(self, records: Sequence[Record]) -> Baselines:
         """What chance and simple rules score on these items."""

@@ -3,21 +3,39 @@
 import re
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ellie_dataset.antecedents.variants import Variant
 from ellipsis_bench.models import LanguageModel
 from ellipsis_bench.results.result import Record, split
 
-PROMPT = "{passage}\n\n{question}\nA. {a}\nB. {b}\nAnswer with the letter only."
+PROMPT = "{passage}\n\n{question}\nA. {a}\nB. {b}\n{instruction}"
 ANSWER_TOKENS = 16
 LETTER = re.compile(r"(?<![\w'’])[AB](?![\w'’])")
 ARTICLE = re.compile(r"A (?!is\b|because\b)[a-z]")  # as it opens "A dog barked"
 SENTENCE_END = re.compile(r"(?<!\b[AB])[.!?](?!\w)|\n")
-DOUBT = re.compile(r"\b(?:not|neither|nor|cannot|both|either)\b|n['’]t\b", re.I)
 SHORT_ANSWER = 4  # words. A longer one with no full stop was cut off, and might have gone on
 
 
-def records(lm: LanguageModel, items: Sequence[Variant]) -> list[Record]:
+@dataclass(frozen=True)
+class Language:
+    instruction: str
+    doubt: re.Pattern[str]  # the words by which an answer denies an option, or takes both
+
+
+ENGLISH = Language(
+    "Answer with the letter only.",
+    re.compile(r"\b(?:not|neither|nor|cannot|both|either)\b|n['’]t\b", re.I),
+)
+DUTCH = Language(  # a model may well answer a Dutch question in English
+    "Antwoord alleen met de letter.",
+    re.compile(rf"\b(?:niet|geen|noch|beiden?|allebei)\b|{ENGLISH.doubt.pattern}", re.I),
+)
+
+
+def records(
+    lm: LanguageModel, items: Sequence[Variant], language: Language = ENGLISH
+) -> list[Record]:
     """A set keeps one order of its options, so always answering A gets half of it."""
     turns = {
         (group, name): turn + zlib.crc32(group.encode())  # so that lone sets differ in order too
@@ -26,19 +44,27 @@ def records(lm: LanguageModel, items: Sequence[Variant]) -> list[Record]:
     }
     orders = [sorted([i.right, i.wrong], reverse=turns[i.group, i.set] % 2 == 1) for i in items]
     prompts = [
-        PROMPT.format(passage=item.passage or item.text, question=item.question, a=a, b=b)
+        PROMPT.format(
+            passage=item.passage or item.text,
+            question=item.question,
+            a=a,
+            b=b,
+            instruction=language.instruction,
+        )
         for item, (a, b) in zip(items, orders, strict=True)
     ]
     answers = lm.chat(prompts, max_new_tokens=ANSWER_TOKENS)
     found = []
     for item, options, answer in zip(items, orders, answers, strict=True):
-        choice = picked(answer, options, in_a_sentence=item.passage not in (None, item.text))
+        choice = picked(answer, options, item.passage not in (None, item.text), language)
         margin = 0 if choice is None else 1 if choice == item.right else -1
         found.append({"chat_options": options, "chat_answer": answer, "chat_margin": margin})
     return found
 
 
-def picked(answer: str, options: Sequence[str], in_a_sentence: bool) -> str | None:
+def picked(
+    answer: str, options: Sequence[str], in_a_sentence: bool, language: Language = ENGLISH
+) -> str | None:
     """The option that the answer's first sentence names, by letter or in words, and no other.
 
     A word such as "is" stands in any sentence. So unless the options answer a question of their
@@ -64,5 +90,7 @@ def picked(answer: str, options: Sequence[str], in_a_sentence: bool) -> str | No
         if re.search(pattern, sentence):
             named.add(option)
             sentence = re.sub(pattern, " ", sentence)
-    doubts = {word.lower() for word in DOUBT.findall(sentence)} - {name.lower() for name in named}
+    doubts = {word.lower() for word in language.doubt.findall(sentence)} - {
+        name.lower() for name in named
+    }
     return named.pop() if len(named) == 1 and not doubts else None

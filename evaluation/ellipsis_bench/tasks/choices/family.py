@@ -46,6 +46,14 @@ EXAMPLES = {
     "strict-sloppy": "fed her cat, and Bo did too",
     "chain": "one gap after another",
 }
+DUTCH_EXAMPLES = {
+    "polarity": "maar Piet wel",
+    "silent-noun": "het rode",
+    "fragment": "Wie? Piet.",
+    "stripping": "en Eva ook",
+    "sluicing": "maar met wie?",
+    "gapping": "en Piet de hond",
+}
 BASELINES = {
     "constant": "Always the option that comes first in the alphabet.",
     "first_mention": "The option that the text mentions first.",
@@ -139,6 +147,14 @@ class Choices(Family):
             for (n, name, _), row in zip(asked, scores, strict=True):
                 records[n][name] = None if row is None else row[0] - row[1]
         return records
+
+
+class DutchChoices(Choices):
+    kind_examples = DUTCH_EXAMPLES
+    legend = Choices.legend.replace("Hard ones are no part of the headline. ", "")
+
+    def in_chat(self, lm: LanguageModel, items: Sequence[Variant]) -> list[Record]:
+        return chat.records(lm, items, chat.DUTCH)
 
 
 def _record(item: Variant) -> Record:

@@ -1,25 +1,32 @@
-"""Train the probe on a treebank, and test it on generated sentences beside a random control."""
+"""Train one probe on a treebank and one on generated sentences, each beside a random control."""
 
 __lazy_modules__ = ["ellipsis_bench.probe.linking"]
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
-from dutch_ellipsis_cfg import GRAMMARS, Sentence, generate, load_treebank, word_order_links
-from dutch_ellipsis_cfg.credit import PRESET_DEPTHS, PRESET_SIZE
+from dutch_ellipsis_cfg import Sentence, word_order_links
 from ellipsis_bench import progress
 from ellipsis_bench.models import LanguageModel
 from ellipsis_bench.probe.linking import predict_links
 from ellipsis_bench.results.result import Record, split
 from ellipsis_bench.tasks.dutch_probe import analysis, views
-from ellipsis_bench.tasks.dutch_probe.analysis import best_layer, tally
-from ellipsis_bench.tasks.sources import Sources
+from ellipsis_bench.tasks.dutch_probe.analysis import best_layer, is_second, tally
+from ellipsis_bench.tasks.dutch_probe.items import OWN, ProbeItem
 from ellipsis_bench.tasks.task import Family, Run
 
 SEEDS = 3
-CONTROL_SHARE = 0.3  # about the random control's part of a run's time
+CONTROL_SHARE = 0.4  # about the random control's part of a run's time
+ROLES = {"taught": "train", "tuning": "validation"}  # of the second probe's sets
 MEANINGS = {
     "*_last_layer": "The same from the model's last layer, which is the one that the paper read.",
+    "unseen_gapped_recall": (
+        "The share of links from a gapped verb that a probe finds if it was taught on generated "
+        "sentences, in deeper ones with new words."
+    ),
+    "unseen_subject_elided_recall": "The same for links to an elided subject.",
+    "unseen_f1": "That probe's precision and recall on all links, in one figure.",
+    "*_gapped_recall": "The share of links from a gapped verb that the probe finds.",
+    "*_subject_elided_recall": "The share of links to an elided subject that the probe finds.",
     "*_elided_recall": "The share of links across an ellipsis that the probe finds.",
     "*_precision": "The share of the probe's subject-verb links that are right.",
     "*_recall": "The share of true subject-verb links that the probe finds.",
@@ -28,29 +35,19 @@ MEANINGS = {
 }
 
 
-@dataclass(frozen=True)
-class ProbeItem:
-    group: str
-    subset: str  # a split of the treebank, or a grammar and a depth
-    sentence: Sentence
-
-
-def load(sources: Sources) -> list[ProbeItem]:
-    subsets = load_treebank(sources.data_dir, sources.treebank or None) | {
-        f"{grammar}-{depth}": list(generate(grammar, depth, PRESET_SIZE, sources.seed))
-        for grammar in GRAMMARS
-        for depth in PRESET_DEPTHS
-    }
-    return [
-        ProbeItem(f"{subset}-{index}", subset, sentence)
-        for subset, sentences in subsets.items()
-        for index, sentence in enumerate(sentences)
-    ]
-
-
 class DutchProbe(Family):
     meanings = MEANINGS
-    submitted = ("group", "subset", "pairs", "gold", "gold_elided", "word_order", "probe")
+    submitted = (
+        "group",
+        "subset",
+        "pairs",
+        "gold*",
+        "gapping",
+        "subject_ellipsis",
+        "word_order",
+        "probe",
+        "random_encoder",
+    )
     legend = (
         "True links from verbs to subjects are above the sentence, dashed where they cross an "
         "ellipsis. The first seed's predictions are below. A link marked ✗ is missed or wrong."
@@ -58,6 +55,7 @@ class DutchProbe(Family):
     baseline_meanings = {  # noqa: RUF012
         "every_pair": "Linking every verb to every noun phrase.",
         "word_order": "A rule that links by word order alone.",
+        "random_encoder": "The same probe on the same network with random weights.",
     }
     board = "probe"
     divisible = False  # it trains on all of its items
@@ -77,22 +75,36 @@ class DutchProbe(Family):
     def method(self, kind: str) -> str:
         return "links read from hidden states, whatever the kind of model"
 
+    def headline(self, declared: Sequence[str], metrics: Collection[str]) -> list[str]:
+        """A user's grammar or lexicon may lack some of the sets."""
+        return [name for name in (f"{OWN}_f1", *declared) if name in metrics]
+
     def run(self, lm: LanguageModel, items: Sequence[ProbeItem], run: Run) -> list[Record]:
-        subsets = split(items, lambda item: item.subset)
-        texts = {name: [item.sentence for item in rows] for name, rows in subsets.items()}
-        tested = [item for item in items if item.subset != "train"]
-        seeds, records = range(run.seed, run.seed + SEEDS), [_record(item) for item in tested]
-        with progress.part(1 - CONTROL_SHARE):
-            found = predict_links(lm, texts, seeds, file=run.weights_file, retrain=run.retrain)
-        for record, item, links in zip(records, tested, found, strict=True):
-            record["probe"] = _tallies(item.sentence, links)
-        layer, last = best_layer(records), max(found[0])
-        with progress.part(CONTROL_SHARE):
-            control = predict_links(lm, texts, seeds, sorted({layer, last}), random_seed=run.seed)
-        for record, item, links, guessed in zip(records, tested, found, control, strict=True):
-            record["random_encoder"] = _tallies(item.sentence, guessed)
-            record["predicted"] = [list(link) for link in links[layer][0]]
+        records = []
+        for second, own in split(items, lambda item: is_second(item.subset)).items():
+            with progress.part(len(own) / len(items)):
+                records += _probed(lm, own, Run(run.seed) if second else run, second)
         return records
+
+
+def _probed(lm: LanguageModel, items: list[ProbeItem], run: Run, second: bool) -> list[Record]:
+    """The second probe's control is trained at every layer, and so has its own best one."""
+    subsets = split(items, lambda item: ROLES.get(item.subset, item.subset))
+    texts = {name: [item.sentence for item in rows] for name, rows in subsets.items()}
+    tested = [item for name, rows in subsets.items() if name != "train" for item in rows]
+    seeds, records = range(run.seed, run.seed + SEEDS), [_record(item) for item in tested]
+    with progress.part(1 - CONTROL_SHARE):
+        found = predict_links(lm, texts, seeds, file=run.weights_file, retrain=run.retrain)
+    for record, item, links in zip(records, tested, found, strict=True):
+        record["probe"] = _tallies(item.sentence, links)
+    layer = best_layer(records)
+    with progress.part(CONTROL_SHARE):
+        layers = None if second else sorted({layer, max(found[0])})
+        control = predict_links(lm, texts, seeds, layers, random_seed=run.seed)
+    for record, item, links, guessed in zip(records, tested, found, control, strict=True):
+        record["random_encoder"] = _tallies(item.sentence, guessed)
+        record["predicted"] = [list(link) for link in links[layer][0]]
+    return records
 
 
 def _record(item: ProbeItem) -> Record:
@@ -104,6 +116,7 @@ def _record(item: ProbeItem) -> Record:
         "pairs": len(sentence.verbs) * len(sentence.nouns),
         "gold": len(sentence.links),
         "gold_elided": len(sentence.elided),
+        "gold_gapped": len(sentence.gapped),
         "gapping": sentence.has_gapping,
         "subject_ellipsis": sentence.has_subject_ellipsis,
         "word_order": tally(sentence, word_order_links(sentence)),

@@ -3,7 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ellipsis_bench.results.result import Record, Result
-from ellipsis_bench.tasks.dutch_probe.analysis import best_layer, f1_by_layer
+from ellipsis_bench.tasks.dutch_probe.analysis import (
+    CHOOSING,
+    chosen_layers,
+    f1_by_layer,
+    is_second,
+)
 from ellipsis_bench.tasks.views import (
     NO_TEXT,
     Curves,
@@ -15,9 +20,11 @@ from ellipsis_bench.tasks.views import (
     Piece,
     labels_of,
 )
+from ellipsis_metrics import Estimate
 from ellipsis_metrics.links import Counts, pooled
 
-SETS = ("validation", "test", "base", "np", "vp", "hard")
+RECALLS = {"gapped_recall": "gapped", "subject_elided_recall": "subject elided"}
+ENCODERS = {"probe": "", "random_encoder": ", random encoder"}
 PROBES = {
     "chosen_layer": "chosen layer",
     "last_layer": "last layer",
@@ -34,9 +41,10 @@ def figures(result: Result) -> Iterator[Figure]:
         name: [
             (f1, min(own), max(own)) for f1, own in zip(by_layer[name], by_seed[name], strict=True)
         ]
-        for name in SETS
+        for name in by_layer
+        if not is_second(name)
     }
-    caption = "The probe by layer, from the embeddings at 0, with its seeds pooled and their range."
+    caption = "The treebank's probe by layer, with its seeds pooled and their range."
     yield Curves(
         "by-layer",
         f"{caption} The dashed layer was chosen.",
@@ -45,6 +53,16 @@ def figures(result: Result) -> Iterator[Figure]:
         "F1",
         details["layer"],
     )
+    if unseen := details.get("unseen_by_layer"):
+        recalls = {
+            kind + note: [_band(layer[measure]) for layer in unseen[encoder]]
+            for encoder, note in ENCODERS.items()
+            for measure, kind in RECALLS.items()
+            if measure in unseen[encoder][0]
+        }
+        caption = "The second probe's recall by layer, in deeper sentences with unseen words."
+        if recalls:
+            yield Curves("unseen", caption, recalls, "layer", "recall", details["second_layer"])
     subsets = {
         name: name.replace("-", ", depth ") for name in details["subsets"] if "-" in name
     } | {"test": "treebank test"}
@@ -56,32 +74,43 @@ def figures(result: Result) -> Iterator[Figure]:
         }
         subject = "The probe" if measure == "f1" else "Links across an ellipsis,"
         caption = f"{subject} by grammar and depth, beside the controls."
-        yield Dots(slug, caption, rows, axis)
+        if rows:
+            yield Dots(slug, f"{caption} The unseen sets are the second probe's.", rows, axis)
+
+
+def _band(estimate: Estimate) -> tuple[float, float, float]:
+    value = estimate["value"]
+    return value, estimate["low"] or value, estimate["high"] or value
 
 
 def overview(result: Result) -> Overview:
     details = result.details
     rows = {
-        f"layer {details['layer']}, chosen": ("chosen_layer", "f1"),
-        "  recall of elided links": ("chosen_layer", "elided_recall"),
-        f"layer {details['last']}, last": ("last_layer", "f1"),
+        "chosen layer": ("chosen_layer", "f1"),
+        "  recall, gapped": ("chosen_layer", "gapped_recall"),
+        "  recall, subject elided": ("chosen_layer", "subject_elided_recall"),
+        "last layer": ("last_layer", "f1"),
         "random encoder": ("random_encoder", "f1"),
         "word-order rule": ("word_order", "f1"),
     }
+    shown = [name for name in details["subsets"] if "-" not in name and name not in CHOOSING]
     values = {
         label: {
-            name: found["value"] for name in SETS if (found := details[system][name].get(measure))
+            name: found["value"] for name in shown if (found := details[system][name].get(measure))
         }
         for label, (system, measure) in rows.items()
     }
-    return Overview("The probe's F1, beside its controls", values)
+    title = f"F1 of the treebank's probe, at layer {details['layer']}"
+    if "second_layer" in details:
+        title += f", and of the second (unseen), at layer {details['second_layer']}"
+    return Overview(title, values)
 
 
 def item_views(records: Sequence[Record]) -> Iterator[ItemView]:
     """The links are those of the first seed's probe, at the chosen layer."""
-    layer = str(best_layer(records))
+    layers = chosen_layers(records)
     for row in records:
-        hits, predicted, elided = row["probe"][layer][0]
+        hits, predicted, elided, *_ = row["probe"][layers[is_second(row["subset"])]][0]
         missed_elided = row["gold_elided"] - elided
         counts = {
             "missed overt link": row["gold"] - hits - missed_elided,

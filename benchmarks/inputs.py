@@ -3,8 +3,12 @@
 import random
 import re
 from itertools import batched
+from typing import Any
 
 import ellie_dataset
+from ellipsis_bench.tasks import TASKS
+from ellipsis_bench.tasks.job import Job
+from ellipsis_bench.tasks.sources import Sources
 
 WORDS = {"unrelated": (5, 25), "paragraphs": (150, 300)}  # the least and the most in a text
 INPUTS = ("ellie", "quintuplets", *WORDS)
@@ -17,6 +21,13 @@ def items(task: str, size: int | None = None) -> list[ellie_dataset.Item]:
     return [
         item for group in groups[:: max(1, len(found) // (size or len(found)))] for item in group
     ]
+
+
+def variants(limit: int | None) -> list[Any]:
+    """The plain level of `antecedents`, as `--limit` picks it."""
+    task = TASKS["antecedents"]
+    job = Job(task, task.items(Sources()), limit=limit)
+    return [item for item in job.selected() if item.level == "plain"]
 
 
 def texts(name: str, size: int | None = None) -> list[str]:

@@ -57,7 +57,7 @@ def lm_eval(model: str, kind: str, device: str) -> Scorer | None:
 PEERS = {"minicons": minicons, "lm-eval": lm_eval}
 
 
-def generator(model: str, device: str) -> Callable[..., list[str]]:
+def generator(model: str, device: str, chat: bool = False) -> Callable[..., list[str]]:
     """transformers' `generate` on left-padded batches of like length."""
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -65,10 +65,14 @@ def generator(model: str, device: str) -> Callable[..., list[str]]:
     tokenizer = AutoTokenizer.from_pretrained(model)
     network = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32).to(device)
 
+    def ids_of(prompt: str) -> list[int]:
+        if not chat:
+            return tokenizer.encode(tokenizer.bos_token + prompt, add_special_tokens=False)
+        turn = [{"role": "user", "content": prompt}]
+        return tokenizer.apply_chat_template(turn, add_generation_prompt=True).input_ids
+
     def generate(prompts: list[str], batch_size: int, **settings: Any) -> list[str]:
-        rows = [
-            tokenizer.encode(tokenizer.bos_token + p, add_special_tokens=False) for p in prompts
-        ]
+        rows = [*map(ids_of, prompts)]
         order, texts = sorted(range(len(rows)), key=lambda index: len(rows[index])), {}
         tokenizer.pad_token = tokenizer.eos_token
         for start in range(0, len(order), batch_size):

@@ -38,7 +38,7 @@ def trained(folder, callback=None, **settings):
     return trainer, (torch.rand(1).item(), random.random(), np.random.random())
 
 
-@pytest.mark.parametrize("settings", [{}, {"gradient_checkpointing": True, "bf16": True}])
+@pytest.mark.parametrize("settings", [{}, {"activation_checkpointing": True, "bf16": True}])
 def test_training_is_the_same_with_it_and_its_results_make_a_curve(tmp_path, settings):
     results = tmp_path / "results"
     plain, draws = trained(tmp_path / "plain", **settings)

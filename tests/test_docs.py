@@ -30,7 +30,7 @@ COMMANDS = {
 }
 # These need the Hub, large models or whole runs, and have tests of their own. Here they must parse.
 PARSED_ONLY = re.compile(
-    r"^(publish|reproduce|submit|link)|--revision|--language nl|--base-url|hardt"
+    r"^(publish|reproduce|submit|link)|--revision|--language nl|--base-url|hardt|--grammar"
 )
 
 

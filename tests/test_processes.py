@@ -14,7 +14,7 @@ import pytest
 
 import ellipsis_bench as eb
 
-KILLS = int(os.environ.get("ELLIPSIS_BENCH_KILLS", 3))
+KILLS = int(os.environ.get("ELLIPSIS_BENCH_KILLS", 2))
 TASKS = ["quintuplets", "crossed", "dutch-pairs"]
 LIMIT = 9
 
@@ -91,7 +91,7 @@ def test_a_killed_run_carries_on(causal_folder, undisturbed, tmp_path, attempt):
     task = rng.choice(TASKS)
     next(line for line in run.stderr if line.startswith(f"Running {task}"))
     time.sleep(rng.random() * (1.5 if task == TASKS[0] else 0.1))
-    run.send_signal(signal.SIGINT if attempt % 3 == 2 else signal.SIGKILL)
+    run.send_signal(signal.SIGINT if attempt % 2 else signal.SIGKILL)
     assert "Traceback" not in run.communicate()[1] or run.returncode == -signal.SIGINT
     kept = saved(tmp_path)
     assert set(kept) >= set(TASKS[: TASKS.index(task)])

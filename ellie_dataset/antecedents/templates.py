@@ -8,6 +8,7 @@ from typing import Any, Self
 BLANK, SPLIT = "___", " // "
 TWIN = re.compile(r"<(?:([^<>|]*)\|)?([^<>|]*)>")
 CLAUSE = re.compile(r"\[[^][]*\]")
+SPACED_MARK = re.compile(r" (?=[.,;:?!])")
 MENTION = re.compile(r"\{([RW])[.!}]")
 
 
@@ -27,6 +28,8 @@ class _Formatter(string.Formatter):
 
 def filled(template: str, slots: Mapping[str, Word]) -> str:
     """The text with its marks still in it."""
+    if "!c" not in template:
+        return template.format_map(slots)  # several times as fast
     return _Formatter().vformat(template, (), slots)
 
 
@@ -61,5 +64,5 @@ def mentions(template: str) -> list[str]:
 
 def _plain(marked: str) -> str:
     """Empty slots leave spaces, which are closed."""
-    words = re.sub(r"[][]", "", marked).replace(SPLIT, " ").split()
-    return re.sub(r" (?=[.,;:?!])", "", " ".join(words))
+    words = marked.replace("[", "").replace("]", "").replace(SPLIT, " ").split()
+    return SPACED_MARK.sub("", " ".join(words))

@@ -1,6 +1,8 @@
 """Effects in a design whose factors are all crossed within items, and ratings' reliability."""
 
-__lazy_modules__ = ["scipy.special", "scipy.stats"]
+from __future__ import annotations
+
+__lazy_modules__ = ["numpy", "scipy.special"]
 
 import math
 import random
@@ -12,7 +14,6 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.special
-import scipy.stats
 
 from ellipsis_metrics.resampling import UNBOUNDED, Sample
 
@@ -40,7 +41,7 @@ class Factorial:
         cls,
         levels: Mapping[str, Sequence[str]],
         rows: Iterable[tuple[Hashable, Cell, float | None]],
-    ) -> "Factorial":
+    ) -> Factorial:
         """Several values in one cell are averaged. An item with an empty cell is left out."""
         found: dict[Hashable, dict[Cell, list[float]]] = {}
         for item, cell, value in rows:
@@ -126,8 +127,14 @@ def _f_test(scores: np.ndarray) -> Anova:
 
 def spearman(first: np.ndarray, second: np.ndarray) -> float:
     """0 where one side does not vary."""
-    a, b = (ranks - ranks.mean() for ranks in map(scipy.stats.rankdata, (first, second)))
+    a, b = (ranks - ranks.mean() for ranks in map(_ranks, (first, second)))
     return float(a @ b / (math.sqrt((a @ a) * (b @ b)) or 1))
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Ties share their mean rank. scipy.stats does this too, but takes a second to import."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[which]
 
 
 def reliability(ratings: Iterable[tuple[str, Hashable, float]]) -> float | None:

@@ -1,6 +1,6 @@
 """Tell models apart on the same items: paired differences, and ranks that may be shared."""
 
-__lazy_modules__ = ["scipy.special"]
+__lazy_modules__ = ["numpy", "scipy.special"]
 
 from collections.abc import Iterator, Sequence
 

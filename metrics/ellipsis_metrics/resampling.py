@@ -3,7 +3,9 @@
 The rows of a group share their words, so leaving out single rows would give too narrow an interval.
 """
 
-__lazy_modules__ = ["scipy.special"]
+from __future__ import annotations
+
+__lazy_modules__ = ["numpy", "scipy.special"]
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence

@@ -1,10 +1,12 @@
 """Significance tests between the conditions of a quintuplet."""
 
+__lazy_modules__ = ["numpy", "scipy.stats"]
+
 from itertools import combinations
 from typing import Any
 
 import numpy as np
-import scipy  # It loads scipy.stats, which takes half a second, only when that is first used.
+import scipy.stats
 
 from ellipsis_metrics.typicality import CONDITIONS, Scores
 

@@ -159,7 +159,9 @@ def test_trees_and_words_are_sampled_uniformly():
     assert looks_uniform(first_nouns)
 
 
-@pytest.mark.parametrize(("grammars", "digest"), [(GRAMMARS[:3], "f44bbbac52a55fd9"), (["hard"], "6092b0141bb58948")])
+@pytest.mark.parametrize(
+    ("grammars", "digest"), [(GRAMMARS[:3], "f44bbbac52a55fd9"), (["hard"], "6092b0141bb58948")]
+)
 def test_the_bytes_are_pinned(grammars, digest):
     sentences = [s for g in grammars for depth in (2, 5) for s in generate(g, depth, 50, seed=7)]
     lines = "\n".join(json.dumps(sentence.to_dict()) for sentence in sentences)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,11 +12,13 @@ import datasets
 import pyarrow.parquet as pq
 import pytest
 import yaml
+from typer.testing import CliRunner
 
 import dutch_ellipsis_cfg as dutch
 import ellie_dataset
 import ellipsis_bench as eb
 from ellie_dataset.hub import catalogue
+from ellipsis_bench.cli import app
 
 DUTCH = "dutch_ellipsis_cfg"
 
@@ -86,7 +89,8 @@ ellie = datasets.load_dataset("ellie")["test"]
 configs = datasets.get_dataset_config_names
 sizes = {
     name: [len(datasets.load_dataset(name, config)["test"]) for config in configs(name)]
-    for name in ("ellie", "antecedents", "quintuplets", "crossed", "dutch_ellipsis_cfg")
+    for name in ("ellie", "antecedents", "quintuplets", "crossed", "dutch-antecedents",
+        "dutch_ellipsis_cfg")
 }
 info, roles = ellie.info, ellie.features["role"].names
 print(json.dumps([sizes, str(info.version), info.citation, ellie[64], roles]))
@@ -97,6 +101,7 @@ print(json.dumps([sizes, str(info.version), info.citation, ellie[64], roles]))
     assert sizes == {
         "ellie": [575, 575, 125, 125, 125, 100, 100],
         "antecedents": [3424, 476],
+        "dutch-antecedents": [1632],
         "quintuplets": [800],
         "crossed": [2048],
         DUTCH: [300] * 8,
@@ -119,6 +124,22 @@ def test_without_ellie_the_rest_is_exported_with_cards_built_from_the_data(no_up
     assert next(dutch.generate("vp", 2, 1)).text in Path(f"out/{DUTCH}/README.md").read_text(
         "utf-8"
     )
+
+
+def test_the_card_describes_a_users_own_grammar_and_lexicon():
+    Path("mine.toml").write_text(
+        '[[rules]]\nrule = "S -> s:noun.sg v:intransitive.sg"\nlinks = {v = "s"}'
+    )
+    Path("pets.toml").write_text(
+        'noun = [["de", "<b>hond", "honden"]]\nintransitive = [["rent", "rennen", "rende", "renden"]]'
+    )
+    arguments = ["--only", DUTCH, "--grammar", "mine.toml", "--lexicon", "pets.toml", "-n", "1"]
+    assert CliRunner().invoke(app, ["export", ".", *arguments]).exit_code == 0
+    assert list(datasets.load_dataset(DUTCH, "mine-1")["test"]["text"]) == ["De <b>hond rent."]
+    card = Path(DUTCH, "README.md").read_text("utf-8").split("## Licence")[0].split("\n# ")[1]
+    assert "`mine`: a grammar of the exporter's own" in card
+    assert "`pets`, a lexicon of the exporter's own" in card
+    assert not re.search(r"Haagen|model-written|(?<!\\)<b", card)
 
 
 def test_export_replaces_its_own_files_and_keeps_all_others():

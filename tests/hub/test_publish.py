@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 import threading
-from pathlib import Path
 
 import evaluate
 import pytest
@@ -13,6 +12,13 @@ from hub_stand_in import Hub, Repository
 
 SOME = ("--only", "quintuplets,verb_retrieval")
 DATASET, METRIC = "datasets/lab/quintuplets", "spaces/lab/verb_retrieval"
+WITH_ONE_BUNDLED_MODEL = """
+from ellipsis_bench.__main__ import main
+from ellipsis_bench.results import lookup
+folder = lookup.bundled_folder() / "distilbert__distilgpt2"
+lookup.bundled_folder = lambda: folder
+main()
+"""
 
 
 @pytest.fixture
@@ -29,7 +35,7 @@ def publish(hub, tmp_path):
 
     def publish(*arguments, token="hf_test"):
         settings = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path), "HF_TOKEN": token}
-        command = [Path(sys.executable).with_name("ellipsis-bench"), "publish", "lab", *arguments]
+        command = [sys.executable, "-c", WITH_ONE_BUNDLED_MODEL, "publish", "lab", *arguments]
         return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
 
     return publish

@@ -14,12 +14,14 @@ from ellipsis_bench.models import ModelInfo
 from ellipsis_bench.reports.submission import check_submitted
 from ellipsis_bench.results import store
 from ellipsis_bench.running.jobs import prepare
+from ellipsis_bench.tasks.public import PUBLIC_TESTS
 from ellipsis_bench.tasks.sources import Sources
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "leaderboard"
 FILES = sorted(FOLDER.glob("*/*.json"))
-UPSTREAM = ("ellie", "ellie-paper", "blimp-ellipsis", "dutch-probe")
+UPSTREAM = ("ellie", "ellie-paper", "dutch-probe", *(task.name for task in PUBLIC_TESTS))
+TRAINING = ("train", "taught")
 
 
 @cache
@@ -38,7 +40,7 @@ def test_a_submitted_result_is_a_standard_run_whose_metrics_follow_from_its_item
     )
     info = ModelInfo(result.model, result.kind, result.revision, result.settings["dtype"], 0)
     assert result.signature.replace(",chat", "") == job.signature(info)
-    tested = [item.group for item in job.items if getattr(item, "subset", "") != "train"]
+    tested = [item.group for item in job.items if getattr(item, "subset", "") not in TRAINING]
     assert [record["group"] for record in result.items] == tested
 
 
@@ -104,4 +106,4 @@ def test_a_run_on_another_treebank_is_not_passed_off_as_the_task(probed, tmp_pat
     for command in (["submit", "-o", str(tmp_path / "board")], ["eval-results", "--owner", "lab"]):
         outcome = CliRunner().invoke(app, [*command, str(path)])
         assert (outcome.exit_code, outcome.stdout) == (1, "")
-        assert "--treebank" in outcome.stderr
+        assert "other data" in outcome.stderr

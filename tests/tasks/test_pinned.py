@@ -18,8 +18,14 @@ from ellipsis_bench.tasks.public import PUBLIC_TESTS
 FILE = Path(__file__).with_name("pinned.json")
 MODELS = {"causal": "distilbert/distilgpt2", "masked": "distilbert/distilbert-base-uncased"}
 UPSTREAM = ("ellie", "ellie-paper", "dutch-probe", *(task.name for task in PUBLIC_TESTS))
-LIMITS = {"antecedents": 1, "voice-mismatch": 2, "hardt": 2, "hoosier": 1}  # and 4 for the others
-ONLY = {"dutch-probe": ["masked"]} | {
+LIMITS = {
+    "antecedents": 1,
+    "dutch-antecedents": 1,
+    "voice-mismatch": 2,
+    "hardt": 2,
+    "hoosier": 1,
+}  # and 4 for the others
+ONLY = {"dutch-probe": ["masked"], "dutch-antecedents": ["causal"]} | {
     task: ["causal"]
     for task in ("voice-mismatch", "turblimp-ellipsis", "zhoblimp-ellipsis", "hoosier")
 }

@@ -39,7 +39,10 @@ def _visible_sheets(name: str, file: io.BytesIO) -> dict[str, list[Row]]:
             raise ValueError(f"it unpacks to over {MAX_BYTES // 10**6} MB")
         excel = pd.ExcelFile(file, engine="openpyxl")
         titles = [sheet.title for sheet in excel.book.worksheets if sheet.sheet_state == "visible"]
-        return {t: _rows(excel.parse(t, header=None, dtype=str, na_filter=False)) for t in titles}
+        return {
+            t: _rows(pd.read_excel(excel, t, header=None, dtype=str, na_filter=False))
+            for t in titles
+        }
     except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
         raise BenchError(f"Cannot read {name} as xlsx: {error}. Save it as xlsx or CSV.") from error
 

@@ -5,7 +5,7 @@ from operator import itemgetter
 from ellipsis_bench.reports.tables import interval
 from ellipsis_bench.results.lookup import bundled_folder
 from ellipsis_bench.results.result import Result
-from ellipsis_bench.results.store import load_result
+from ellipsis_bench.results.store import load_summary
 
 
 def lead_line(result: Result) -> str:
@@ -24,7 +24,7 @@ def _neighbours(result: Result, metric: str) -> list[tuple[str, float]]:
     paths = [] if result.limit else sorted(bundled_folder().glob(f"*/{result.task}-*.json"))
     scores = [
         (other.label.rpartition("/")[2], other.metrics[metric]["value"])
-        for other in map(load_result, paths)
+        for other in map(load_summary, paths)
         if other.protocol == result.protocol
         and metric in other.metrics
         and other.revision != result.revision

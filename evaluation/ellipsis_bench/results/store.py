@@ -105,6 +105,13 @@ def load_result(
         raise BenchError(f"The result {path} cannot be read: {error}. {remedy}") from error
 
 
+def load_summary(path: Path) -> Result:
+    """A result that we ship, without its records, which take far longer to read."""
+    summary = json.loads(path.read_bytes())
+    del summary["schema"], summary["items_sha256"]
+    return Result(**summary, items=[], path=path)
+
+
 def _read_items(path: Path) -> bytes:
     if path.suffix != ".gz":
         return path.read_bytes()

@@ -19,6 +19,7 @@ from ellipsis_bench.results import store
 from ellipsis_bench.results.result import Record, Result, split
 from ellipsis_bench.running import served
 from ellipsis_bench.running.distributed import Processes
+from ellipsis_bench.running.rerun import saved_model
 from ellipsis_bench.tasks.job import Job
 from ellipsis_bench.tasks.task import Run
 from ellipsis_bench.version import __version__
@@ -49,7 +50,7 @@ class Runner:
 
         A task that fails is an error only after the other tasks have run.
         """
-        found, failures, left_out = self._find(model), [], []
+        found, failures, left_out = self._saved_model(model, jobs) or self._find(model), [], []
         info = self._labelled(found.info)
         for job in (job.fitted(info.kind) for job in jobs):
             path = self._path(job, info)
@@ -71,6 +72,13 @@ class Runner:
             raise BenchError(
                 " ".join(dict.fromkeys(failures or left_out)) or "No task has its data."
             )
+
+    def _saved_model(self, model: Any, jobs: Sequence[Job]) -> Found | None:
+        if self.output_dir is None or self.overwrite or self.processes.size > 1:
+            return None
+        folder = Path(self.output_dir).expanduser()
+        info = saved_model(model, self.options, folder, self.name, jobs)
+        return info and Found(info, lambda: self._find(model).load())
 
     def _find(self, model: Any) -> Found:
         own: list[Found] = []

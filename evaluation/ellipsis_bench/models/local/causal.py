@@ -1,13 +1,13 @@
 """A model that reads from left to right: likelihoods, continuations and chat."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.models import Decoding, Span, TextScore
 from ellipsis_bench.models.blanks import deciding_tokens
-from ellipsis_bench.models.local.chat import final_answers
+from ellipsis_bench.models.local.chat import final_answers, settling
 from ellipsis_bench.models.local.choices import Filled, filled_in, normalised
 from ellipsis_bench.models.local.forward.causal import Reading, run_causal
 from ellipsis_bench.models.local.forward.decoding import Continuation
@@ -72,11 +72,18 @@ class CausalModel(LocalModel):
 
     def chat(self, questions: Sequence[str], *, max_new_tokens: int) -> list[str]:
         """Each question is put as a user's turn. Thinking takes no part of the limit."""
+        return self.chat_until(lambda text: False, questions, max_new_tokens=max_new_tokens)
+
+    def chat_until(
+        self, suffices: Callable[[str], bool], questions: Sequence[str], *, max_new_tokens: int
+    ) -> list[str]:
+        """As `chat`, but an answer ends as soon as what it has said `suffices`."""
         prompts = [
             self._capacity.checked(index, text, self.tokenizer.chat(text), max_new_tokens)
             for index, text in enumerate(questions)
         ]
-        turns = [Continuation(ids, Decoding(max_new_tokens)) for ids in prompts]
+        is_settled = settling(self._model, self.tokenizer, suffices)
+        turns = [Continuation(ids, Decoding(max_new_tokens), is_settled) for ids in prompts]
         self._run([], turns)
         replies = [turn.tokens for turn in turns]
         return final_answers(

@@ -2,8 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ellie_dataset.antecedents.variants import Variant
 from ellipsis_bench.models import LanguageModel
@@ -53,13 +54,30 @@ def records(
         )
         for item, (a, b) in zip(items, orders, strict=True)
     ]
-    answers = lm.chat(prompts, max_new_tokens=ANSWER_TOKENS)
+    answers = ask(lm, prompts, is_settled)
     found = []
     for item, options, answer in zip(items, orders, answers, strict=True):
         choice = picked(answer, options, item.passage not in (None, item.text), language)
         margin = 0 if choice is None else 1 if choice == item.right else -1
         found.append({"chat_options": options, "chat_answer": answer, "chat_margin": margin})
     return found
+
+
+def ask(lm: LanguageModel, prompts: list[str], suffices: Callable[[str], bool]) -> list[str]:
+    """A model that can do so stops an answer once it `suffices`."""
+    chat = partial(lm.chat_until, suffices) if hasattr(lm, "chat_until") else lm.chat
+    return chat(prompts, max_new_tokens=ANSWER_TOKENS)
+
+
+def is_settled(answer: str) -> bool:
+    """Whether more text could no longer change which option is picked."""
+    return any(_first_sentence(answer)[1:])
+
+
+def _first_sentence(answer: str) -> list[str]:
+    """And, if it has ended, what follows it."""
+    text = re.sub(r":\s+", ": ", re.sub(r"[*_`]", "", answer).strip())
+    return SENTENCE_END.split(text, maxsplit=1)
 
 
 def picked(
@@ -70,8 +88,7 @@ def picked(
     A word such as "is" stands in any sentence. So unless the options answer a question of their
     own (`in_a_sentence`), one counts only if it stands alone, in quotes or after its letter.
     """
-    text = re.sub(r":\s+", ": ", re.sub(r"[*_`]", "", answer).strip())
-    sentence, *rest = SENTENCE_END.split(text, maxsplit=1)
+    sentence, *rest = _first_sentence(answer)
     # "The answer is B." ends a sentence, unless an option follows as that letter's text.
     first, *after = re.split(r"(?<=\w [AB])\. ", sentence, maxsplit=1)
     if after and after[0].strip('"“” ') not in options:

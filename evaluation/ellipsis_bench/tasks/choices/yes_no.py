@@ -26,7 +26,7 @@ class YesNo(Choices):
             for item in items
             for passage in (item.passage, item.overt_passage)
         ]
-        answers = iter(lm.chat(prompts, max_new_tokens=chat.ANSWER_TOKENS))
+        answers = iter(chat.ask(lm, prompts, is_settled))
         return [
             {
                 name: margin(next(answers), item.right)
@@ -43,6 +43,11 @@ class YesNo(Choices):
         rows = _with_rule(result).items()
         values = {label: {name: e["value"] for name, e in row.items()} for label, row in rows}
         return Overview("Accuracy by structure. Chance is 0.5", values)
+
+
+def is_settled(answer: str) -> bool:
+    said = OPENING.match(answer)
+    return bool(said and answer[said.end() :].startswith((".", ",", "!", "\n")))
 
 
 def margin(answer: str, right: str) -> int:

@@ -1,6 +1,5 @@
 """Faster layers that compute the same function, swapped into our copy of a model."""
 
-import time
 from collections.abc import Callable, Collection
 from functools import cache
 from math import inf
@@ -65,28 +64,17 @@ def suits_onednn(model: Any) -> bool:
 
 @cache
 def onednn_rows() -> float:
-    """Up to how many rows oneDNN beats torch's default. That depends on the processor."""
-    if not torch.backends.mkldnn.is_available():
+    """Up to how many rows oneDNN beats torch's default.
+
+    This goes by the processor and is never timed, since a choice that varied with the machine's
+    load would change the last digits of scores.
+    """
+    vectors = torch.backends.cpu.get_cpu_capability()
+    if not (torch.backends.mkldnn.is_available() and vectors.startswith("AVX")):
         return 0
-    if _onednn_is_faster():
-        return inf
-    # Not timed: the gap is too small to time reliably, and a choice that varied from run to run
-    # would change the last digits of scores.
-    return FEW_ROWS if torch.backends.cpu.get_cpu_capability().startswith("AVX") else 0
-
-
-def _onednn_is_faster() -> bool:
-    """On large blocks it is twice as fast on some processors, and slower on others."""
-    inputs, weight = torch.ones(256, 768), torch.ones(768, 768)
-
-    def seconds(kernel: Callable[..., Tensor]) -> float:
-        start = time.perf_counter()
-        kernel(inputs, weight, None)
-        return time.perf_counter() - start
-
-    rounds = [(seconds(_onednn_linear), seconds(nn.functional.linear)) for _ in range(8)]
-    onednn, default = map(min, zip(*rounds, strict=True))
-    return bool(onednn < 0.8 * default)
+    # The default, Intel's MKL, uses AVX-512 on Intel's processors alone. Only AMD's have SSE4a.
+    is_amd = torch.cpu.get_capabilities().get("sse4a")
+    return inf if is_amd and vectors == "AVX512" else FEW_ROWS
 
 
 def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:

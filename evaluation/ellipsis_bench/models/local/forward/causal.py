@@ -101,7 +101,7 @@ def _run_forest(
         for node, continuation in tips:
             if (token := continuation.choose(readout.best[node])) != end_id:
                 continuation.tokens.append(token)
-                if len(continuation.tokens) < continuation.decoding.max_new_tokens:
+                if not continuation.is_done:
                     growing.append((forest.child(forest.row[node], node, token), continuation))
         tips = growing
     return values

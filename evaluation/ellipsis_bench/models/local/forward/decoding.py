@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import accumulate
 
@@ -17,7 +18,13 @@ class Continuation:
 
     prompt: Ids
     decoding: Decoding
+    is_settled: Callable[[Ids, list[int]], bool] = lambda prompt, tokens: False
     tokens: list[int] = field(default_factory=list)
+
+    @property
+    def is_done(self) -> bool:
+        full = len(self.tokens) >= self.decoding.max_new_tokens
+        return full or self.is_settled(self.prompt, self.tokens)
 
     def choose(self, candidates: Candidates) -> int:
         """Temperature, then top-k, then top-p: the order that transformers uses."""

@@ -1,4 +1,4 @@
-"""A baseline with no model and no syntax: links from word order alone."""
+"""Baselines with no model and no syntax: links from word order alone."""
 
 import re
 
@@ -8,6 +8,7 @@ from dutch_ellipsis_cfg.sentence import Link, Sentence
 _SUBORDINATORS = {"als", "dat", "doordat", "hoewel", "nadat", "omdat", "terwijl", "toen"}
 _SUBORDINATORS |= {"voordat", "wanneer", "zodat", "zodra"}
 _CONJUNCTIONS = COORDINATORS | _SUBORDINATORS
+AFTER_COMMA = re.compile(r", (en |maar )?$")
 
 
 def word_order_links(sentence: Sentence) -> tuple[Link, ...]:
@@ -27,6 +28,16 @@ def word_order_links(sentence: Sentence) -> tuple[Link, ...]:
     for (start, noun), end in zip(subjects, ends, strict=False):
         verbs = [verb for verb, span in enumerate(sentence.verbs) if start < span[0] < end] or verbs
         links += [(verb, noun) for verb in verbs]
+    return tuple(sorted(links))
+
+
+def comma_links(sentence: Sentence) -> tuple[Link, ...]:
+    """The word-order rule's links, and one from each noun after a comma to the last verb before."""
+    links = set(word_order_links(sentence))
+    for noun, (start, _) in enumerate(sentence.nouns):
+        if AFTER_COMMA.search(sentence.text, 0, start):
+            before = [verb for verb, span in enumerate(sentence.verbs) if span[0] < start]
+            links.update((verb, noun) for verb in before[-1:])
     return tuple(sorted(links))
 
 

@@ -18,9 +18,10 @@ MOST_DRAWS = 30  # for each sentence that is kept
 
 
 def by_depth(grammar: str | Path, size: int, seed: int, lexicon: str | Path | None) -> ByDepth:
-    """At the preset depths, `size` sentences each, or as many as a small lexicon allows."""
+    """At each depth up to 3, `size` sentences each, or as many as a small lexicon allows."""
     words = load_lexicon(lexicon)
-    generators = {d: Generator(grammar, d, seed, words) for d in preset_depths(grammar)}
+    tested = _with_trees(grammar, 1, *PRESET_DEPTHS) or preset_depths(grammar)
+    generators = {d: Generator(grammar, d, seed, words) for d in tested}
     return {d: list(each.sample(min(size, each.capacity))) for d, each in generators.items()}
 
 

@@ -5,11 +5,13 @@ import re
 # Over, onder, door, om and voor are left out: only the stress tells whether they separate.
 PARTICLE = re.compile(
     r"aan|af|bij|binnen|buiten|in|mee|na|neer|op|rond|samen|tegen|terug|thuis|toe|uit|vast|weg"
-    r"|bekend|dood|goed|kwijt|leeg|los|plaats|stil|teleur|voort"
+    r"|achter|bekend|deel|dood|gade|goed|kwijt|leeg|lief|los|plaats|schoon|stil|teleur|voort|vrij"
 )
 VERB = re.compile(r".*[aeiou][^aeiou]+en|g?aan|staan|slaan|zien|doen|.*[aeiou]{2}ien")
 LOOKALIKE = re.compile(
-    r"aan(bidden|schouwen|vaarden)|open(bar)?en|interviewen|(in|na|op|toe)\w*([^aeiouv]e|ë)ren"
+    r"aan(bidden|schouwen|vaarden)|achter(halen|volgen)|interviewen|liefkozen|vrijwaren"
+    r"|op(enbaren|enen|ereren|peren|poneren|teren|timaliseren)"
+    r"|(in|na|stil|toe)\w*([^aeiov]e|ë|ove)ren"
 )
 
 

@@ -160,7 +160,7 @@ def test_trees_and_words_are_sampled_uniformly():
 
 
 @pytest.mark.parametrize(
-    ("grammars", "digest"), [(GRAMMARS[:3], "f44bbbac52a55fd9"), (["hard"], "6092b0141bb58948")]
+    ("grammars", "digest"), [(GRAMMARS[:3], "f44bbbac52a55fd9"), (["hard"], "248e3cee946e81c6")]
 )
 def test_the_bytes_are_pinned(grammars, digest):
     sentences = [s for g in grammars for depth in (2, 5) for s in generate(g, depth, 50, seed=7)]

@@ -4,6 +4,7 @@ import pytest
 
 from dutch_ellipsis_cfg import MAX_DEPTH, generate, word_order_links
 from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
+from dutch_ellipsis_cfg.word_order import AFTER_COMMA, comma_links
 
 LEXICON = load_lexicon()
 NUMBER = {entry[n]: n for entries in LEXICON.values() for entry in entries for n in ("sg", "pl")}
@@ -37,7 +38,27 @@ PICKS = {
     "nearest noun after": lambda nouns: [min(nouns, key=lambda n: (nouns[n] < 0, abs(nouns[n])))],
     "every other noun": lambda nouns: list(nouns)[::2],
 }
-RULES = {"word order": word_order_links} | {
+
+
+def after_commas(verbs):
+    """The word-order rule, but a noun after a comma takes these of the verbs before it."""
+
+    def links(sentence):
+        found = set(word_order_links(sentence))
+        for noun, (start, _) in enumerate(sentence.nouns):
+            if AFTER_COMMA.search(sentence.text[:start]):
+                before = [verb for verb, span in enumerate(sentence.verbs) if span[0] < start]
+                found = {link for link in found if link[1] != noun}
+                found |= {(verb, noun) for verb in before[verbs]}
+        return found
+
+    return links
+
+
+VERBS = {"first": slice(1), "last": slice(-1, None), "every": slice(None)}
+RULES = {"word order": word_order_links, "commas": comma_links}
+RULES |= {f"commas, {name} verb": after_commas(verbs) for name, verbs in VERBS.items()}
+RULES |= {
     name + " that agrees" * agreeing: rule(pick, agreeing)
     for name, pick in PICKS.items()
     for agreeing in (False, True)

@@ -4,6 +4,7 @@ import pytest
 
 from dutch_ellipsis_cfg import GRAMMARS, DataError, every_tree, generate
 from dutch_ellipsis_cfg.files import BUNDLED, read_toml
+from dutch_ellipsis_cfg.generation.probe_sets import by_depth
 from dutch_ellipsis_cfg.grammar.lexicon import load_lexicon
 
 LEXICON = """
@@ -101,6 +102,8 @@ def test_a_faulty_lexicon_is_refused_with_its_cause(write, text, cause):
         ["belt op", "opbellen", "belde op", "opbelden"],
         ["opbelt", "opbellen", "opbelde", "opbelden"],
         ["haalt over", "halen over", "haalde over", "haalden over"],
+        ["opoffert", "opofferen", "opofferde", "opofferden"],
+        ["achterlaat", "achterlaten", "achterliet", "achterlieten"],
         ["aanziet", "aanzien", "aanzag", "aanzagen"],
     ],
 )
@@ -110,10 +113,15 @@ def test_a_separable_verb_is_refused(write, forms):
 
 
 def test_a_verb_that_only_looks_separable_is_taken(write):
-    verbs = ("openen", "opereren", "naderen", "toetsen", "informeren", "aanvaarden", "uitmunten")
+    verbs = ("openen", "opereren", "naderen", "instrueren", "innoveren", "aanvaarden", "uitmunten")
     rows = [[f"{verb}{n}" if n else verb for n in (1, 0, 2, 3)] for verb in verbs]
     text = f'inseparable = ["uitmunten"]\ntransitive = {rows}'
     assert len(load_lexicon(write("l.toml", text))["transitive"]) == len(verbs)
+
+
+def test_a_rule_with_no_phrase_is_tested_too(write):
+    text = rule(CLAUSE, LINK) + rule(CLAUSE + " en GAP(v)", LINK) + GAP
+    assert [*by_depth(write("g.toml", text), 5, 0, None)] == [1, 2]
 
 
 def test_another_encoding_is_refused(write):

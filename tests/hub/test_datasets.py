@@ -131,12 +131,14 @@ def test_the_card_describes_a_users_own_grammar_and_lexicon():
         '[[rules]]\nrule = "S -> s:noun.sg v:intransitive.sg"\nlinks = {v = "s"}'
     )
     Path("pets.toml").write_text(
-        'noun = [["de", "<b>hond", "honden"]]\nintransitive = [["rent", "rennen", "rende", "renden"]]'
+        'noun = [["de", "<b>hond", "honden"]]\n'
+        'intransitive = [["rent", "rennen", "rende", "renden"]]'
     )
     arguments = ["--only", DUTCH, "--grammar", "mine.toml", "--lexicon", "pets.toml", "-n", "1"]
     assert CliRunner().invoke(app, ["export", ".", *arguments]).exit_code == 0
     assert list(datasets.load_dataset(DUTCH, "mine-1")["test"]["text"]) == ["De <b>hond rent."]
     card = Path(DUTCH, "README.md").read_text("utf-8").split("## Licence")[0].split("\n# ")[1]
+    assert not Path(DUTCH, "eval.yaml").exists()
     assert "`mine`: a grammar of the exporter's own" in card
     assert "`pets`, a lexicon of the exporter's own" in card
     assert not re.search(r"Haagen|model-written|(?<!\\)<b", card)

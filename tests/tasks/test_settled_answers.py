@@ -34,3 +34,4 @@ def test_a_reply_stops_once_it_suffices():
 def test_a_dutch_answer_that_denies_an_option_picks_none():
     assert chat.picked("Niet A.", ["de", "het"], False, chat.DUTCH) is None
     assert chat.picked("B. niet", ["wel", "niet"], False, chat.DUTCH) == "niet"
+    assert chat.picked("A want dat klopt.", ["de", "het"], False, chat.DUTCH) == "de"

@@ -63,8 +63,10 @@ def write_dataset(folder: Path, config_builders: Sequence[Any]) -> None:
             )
         )
     info = configs[0].info
-    tasks = eval_yaml(info.dataset_name, info.config_name)
-    stage(folder, {"README.md": dataset_card(configs).encode(), "eval.yaml": tasks})
+    written = {"README.md": dataset_card(configs).encode()}
+    if not any(name.startswith("own") for name in configs[0].made_from):  # else it is no task's
+        written["eval.yaml"] = eval_yaml(info.dataset_name, info.config_name)
+    stage(folder, written)
 
 
 def write_metric(folder: Path, name: str) -> None:

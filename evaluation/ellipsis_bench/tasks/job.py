@@ -42,7 +42,8 @@ class Job:
 
     def fitted(self, kind: str) -> "Job":
         """A model that can do the task only in chat is asked in chat."""
-        return replace(self, chat=self.chat or "chat" in self.task.family.needs(kind))
+        must_chat = not self.chat and "chat" in self.task.family.needs(kind)
+        return replace(self, chat=True) if must_chat else self
 
     def headline(self, metrics: Collection[str]) -> list[str]:
         family = self.task.family

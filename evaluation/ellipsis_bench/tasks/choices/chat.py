@@ -13,7 +13,6 @@ from ellipsis_bench.results.result import Record, split
 PROMPT = "{passage}\n\n{question}\nA. {a}\nB. {b}\n{instruction}"
 ANSWER_TOKENS = 16
 LETTER = re.compile(r"(?<![\w'’])[AB](?![\w'’])")
-ARTICLE = re.compile(r"A (?!is\b|because\b)[a-z]")  # as it opens "A dog barked"
 SENTENCE_END = re.compile(r"(?<!\b[AB])[.!?](?!\w)|\n")
 SHORT_ANSWER = 4  # words. A longer one with no full stop was cut off, and might have gone on
 
@@ -22,15 +21,18 @@ SHORT_ANSWER = 4  # words. A longer one with no full stop was cut off, and might
 class Language:
     instruction: str
     doubt: re.Pattern[str]  # the words by which an answer denies an option, or takes both
+    article: re.Pattern[str]  # an "A" that is no option's letter, as it opens "A dog barked"
 
 
 ENGLISH = Language(
     "Answer with the letter only.",
     re.compile(r"\b(?:not|neither|nor|cannot|both|either)\b|n['’]t\b", re.I),
+    re.compile(r"A (?!is\b|because\b)[a-z]"),
 )
 DUTCH = Language(  # a model may well answer a Dutch question in English
     "Antwoord alleen met de letter.",
     re.compile(rf"\b(?:niet|geen|noch|beiden?|allebei)\b|{ENGLISH.doubt.pattern}", re.I),
+    re.compile(r"(?!)"),  # Dutch has no such word
 )
 
 
@@ -94,7 +96,7 @@ def picked(
     if after and after[0].strip('"“” ') not in options:
         sentence = first
     letters = LETTER.findall(sentence)
-    if letters == ["A"] and ARTICLE.match(sentence):
+    if letters == ["A"] and language.article.match(sentence):
         letters = []
     named = {options["AB".index(letter)] for letter in letters}
     if sentence.strip("() ") in ("a", "b"):

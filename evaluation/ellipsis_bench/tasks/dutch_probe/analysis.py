@@ -55,7 +55,7 @@ def samples(records: Sequence[Record]) -> dict[str, Sample]:
 
 def baselines(records: Sequence[Record]) -> Baselines:
     """Linking at random has no one F1, so linking every pair stands for knowing nothing."""
-    control = {name: s for name, s in _systems(records).items() if name == "random_encoder"}
+    control = {n: s for n, s in _systems(records).items() if n in ("commas", "random_encoder")}
     return {
         name: {metric: sample.value for metric, sample in _by_set(records, rule).items()}
         for name, rule in (RULES | control).items()
@@ -119,6 +119,8 @@ def _systems(records: Sequence[Record]) -> dict[str, System]:
     if "random_encoder" in records[0]:  # a result that was submitted before version 3 has none
         systems["random_encoder"] = _at("random_encoder", chosen_layers(records, "random_encoder"))
         systems["random_encoder_last_layer"] = _at("random_encoder", last)
+    if "commas" in records[0]:
+        systems["commas"] = lambda record: [record["commas"]]
     return systems | {"word_order": RULES["word_order"]}
 
 

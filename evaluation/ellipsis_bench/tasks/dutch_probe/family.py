@@ -5,6 +5,7 @@ __lazy_modules__ = ["ellipsis_bench.probe.linking"]
 from collections.abc import Collection, Sequence
 
 from dutch_ellipsis_cfg import Sentence, word_order_links
+from dutch_ellipsis_cfg.word_order import comma_links
 from ellipsis_bench import progress
 from ellipsis_bench.models import LanguageModel
 from ellipsis_bench.probe.linking import predict_links
@@ -21,7 +22,7 @@ MEANINGS = {
     "*_last_layer": "The same from the model's last layer, which is the one that the paper read.",
     "unseen_gapped_recall": (
         "The share of links from a gapped verb that a probe finds if it was taught on generated "
-        "sentences, in deeper ones with new words."
+        "sentences, in others with new words."
     ),
     "unseen_subject_elided_recall": "The same for links to an elided subject.",
     "unseen_f1": "That probe's precision and recall on all links, in one figure.",
@@ -45,6 +46,7 @@ class DutchProbe(Family):
         "gapping",
         "subject_ellipsis",
         "word_order",
+        "commas",
         "probe",
         "random_encoder",
     )
@@ -55,6 +57,7 @@ class DutchProbe(Family):
     baseline_meanings = {  # noqa: RUF012
         "every_pair": "Linking every verb to every noun phrase.",
         "word_order": "A rule that links by word order alone.",
+        "commas": "That rule, which also links a noun after a comma to the last verb before it.",
         "random_encoder": "The same probe on the same network with random weights.",
     }
     board = "probe"
@@ -120,6 +123,7 @@ def _record(item: ProbeItem) -> Record:
         "gapping": sentence.has_gapping,
         "subject_ellipsis": sentence.has_subject_ellipsis,
         "word_order": tally(sentence, word_order_links(sentence)),
+        "commas": tally(sentence, comma_links(sentence)),
     }
     return record | sentence.to_dict() if sentence.tree else record
 

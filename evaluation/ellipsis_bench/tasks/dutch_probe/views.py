@@ -30,6 +30,7 @@ PROBES = {
     "last_layer": "last layer",
     "random_encoder": "random encoder",
     "word_order": "word-order rule",
+    "commas": "with commas",
 }
 ARCS = {"sources": "verbs", "targets": "nouns", "links": "links", "dashed": "elided"}
 
@@ -60,7 +61,7 @@ def figures(result: Result) -> Iterator[Figure]:
             for measure, kind in RECALLS.items()
             if measure in unseen[encoder][0]
         }
-        caption = "The second probe's recall by layer, in deeper sentences with unseen words."
+        caption = "The second probe's recall by layer, in sentences with unseen words."
         if recalls:
             yield Curves("unseen", caption, recalls, "layer", "recall", details["second_layer"])
     subsets = {
@@ -68,7 +69,11 @@ def figures(result: Result) -> Iterator[Figure]:
     } | {"test": "treebank test"}
     for measure, slug, axis in (("f1", "by-depth", "F1"), ("elided_recall", "elided", "recall")):
         rows = {
-            label: {series: details[system][subset][measure] for system, series in PROBES.items()}
+            label: {
+                series: details[system][subset][measure]
+                for system, series in PROBES.items()
+                if system in details
+            }
             for subset, label in subsets.items()
             if measure in details["chosen_layer"][subset]
         }
@@ -92,6 +97,7 @@ def overview(result: Result) -> Overview:
         "last layer": ("last_layer", "f1"),
         "random encoder": ("random_encoder", "f1"),
         "word-order rule": ("word_order", "f1"),
+        "  with commas": ("commas", "f1"),
     }
     shown = [name for name in details["subsets"] if "-" not in name and name not in CHOOSING]
     values = {
@@ -99,6 +105,7 @@ def overview(result: Result) -> Overview:
             name: found["value"] for name in shown if (found := details[system][name].get(measure))
         }
         for label, (system, measure) in rows.items()
+        if system in details
     }
     title = f"F1 of the treebank's probe, at layer {details['layer']}"
     if "second_layer" in details:

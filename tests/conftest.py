@@ -2,11 +2,14 @@ import logging
 import os
 import socket
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
-import pooch  # noqa: F401 (its logger keeps the stderr of its import, so not that of some test)
 import pytest
 from hypothesis import settings
+
+with suppress(ImportError):  # GPU hosts lack it
+    import pooch  # noqa: F401 (its logger keeps the stderr of its import, and not some test's)
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

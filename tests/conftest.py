@@ -19,6 +19,8 @@ CACHES = tempfile.TemporaryDirectory()
 for name in ("HF_DATASETS_CACHE", "HF_METRICS_CACHE", "HF_MODULES_CACHE"):
     os.environ[name] = CACHES.name
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+# Some tests download through transformers alone, without the cap in models/local/hub.py.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "86400"
 
 # Each worker has a core. This too must be set before torch is imported.
 if "PYTEST_XDIST_WORKER" in os.environ:

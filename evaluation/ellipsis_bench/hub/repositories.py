@@ -31,8 +31,8 @@ def builders(dataset: str, data_dir: Path | None, dutch: dict[str, Any]) -> list
         configs = [name for name, entry in CATALOGUE.items() if entry.dataset == dataset]
         return [EnglishBuilder(config, data_dir) for config in configs]
     if dutch.keys() - {"lexicon"}:
-        depth = preset_depths(dutch.get("grammar", "vp"))[0]
-        return [DutchBuilder(**{"depth": depth} | dutch)]
+        least: dict[str, Any] = {"depth": preset_depths(dutch.get("grammar", "vp"))[0]}
+        return [DutchBuilder(**least | dutch)]
     grammars = sorted(GRAMMARS, key=lambda grammar: grammar != "vp")
     return [DutchBuilder(name, depth, **dutch) for name in grammars for depth in PRESET_DEPTHS]
 

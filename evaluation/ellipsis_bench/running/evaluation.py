@@ -5,6 +5,7 @@ __lazy_modules__ = ["ellipsis_bench.models.local.loading", "ellipsis_bench.probe
 import operator
 import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from ellipsis_bench.errors import BenchError
@@ -30,8 +31,8 @@ def evaluate(
     output_dir: Folder | None = RESULTS,
     data_dir: Folder | None = None,
     treebank: Folder | Sequence[Folder] = (),
-    grammar: Folder | None = None,
-    lexicon: Folder | None = None,
+    grammar: str | Path | None = None,
+    lexicon: str | Path | None = None,
     clauses: int | None = None,
     aside: int | None = None,
     links: int | None = None,

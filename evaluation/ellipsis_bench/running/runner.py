@@ -78,7 +78,7 @@ class Runner:
             return None
         folder = Path(self.output_dir).expanduser()
         info = saved_model(model, self.options, folder, self.name, jobs)
-        return info and Found(info, lambda: self._find(model).load())
+        return Found(info, lambda: self._find(model).load()) if info else None
 
     def _find(self, model: Any) -> Found:
         own: list[Found] = []

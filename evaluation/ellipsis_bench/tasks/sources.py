@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import dutch_ellipsis_cfg
 import ellie_dataset
@@ -22,8 +23,8 @@ class Sources:
     aside: int | None = None
     links: int | None = None
     # In place of the bundled Dutch ones.
-    grammar: Folder | None = None
-    lexicon: Folder | None = None
+    grammar: str | Path | None = None
+    lexicon: str | Path | None = None
 
 
 class DataUnavailable(BenchError):

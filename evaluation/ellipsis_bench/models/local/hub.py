@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import huggingface_hub
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
 
 from ellipsis_bench.errors import BenchError
 
@@ -14,6 +14,10 @@ REFUSALS = {
     429: "the Hub is limiting requests (429). Wait a few minutes, or run `hf auth login`.",
 }
 FAILURES = (OSError, errors.HFValidationError, errors.EntryNotFoundError)
+
+# Mirrors have their users set decades, to mean never. The client then fails on any new connection,
+# as the system cannot wait for over 24 days.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
 
 def download(name: str, revision: str | None, *files: str) -> Path | None:
@@ -56,7 +60,7 @@ def _cause(error: BaseException, revision: str | None) -> str:
         return (
             "the Hub has no such model. Check the spelling; if it is private, run `hf auth login`."
         )
-    if huggingface_hub.constants.HF_HUB_OFFLINE:
+    if constants.HF_HUB_OFFLINE:
         return "is not in the cache. Unset HF_HUB_OFFLINE to download it."
     # The client looks in its cache after a refusal, and keeps the refusal as the cause.
     responses = (getattr(each, "response", None) for each in (error, error.__cause__))

@@ -13,6 +13,7 @@ import ellipsis_bench as eb
 import tiny
 from ellipsis_bench.cli import app
 from ellipsis_bench.results.lookup import find_results
+from ellipsis_bench.tasks.catalogue import task_of
 
 
 @pytest.fixture(autouse=True)
@@ -75,11 +76,29 @@ def test_a_folders_name_tells_its_run_and_not_where_it_lies(path, name, tmp_path
     assert eb.load_model(train(tmp_path / path, 1)).info.name == name
 
 
-@pytest.fixture
-def stored():
-    with tarfile.open(Path(__file__).parents[1] / "stored" / "release-1.0.0.tar.xz") as archive:
+def unpacked(release):
+    with tarfile.open(Path(__file__).parents[1] / f"stored/release-{release}.tar.xz") as archive:
         archive.extractall(filter="data")
     return sorted(Path("results").glob("*/*.json"))
+
+
+@pytest.fixture
+def stored():
+    return unpacked("1.0.0")
+
+
+def test_results_of_2_0_0_open_whole_and_give_their_metrics_and_views():
+    paths = unpacked("2.0.0")
+    assert len(paths) == 8
+    for path in paths:
+        result, saved = eb.load_result(path), json.loads(path.read_text())
+        assert result.to_dict() | {"items_sha256": saved["items_sha256"]} == saved
+        family = task_of(result).family
+        found = family.samples(result.items)
+        for name, estimate in result.metrics.items():
+            assert found[name].value == pytest.approx(estimate["value"])
+        assert [*family.figures(result)]
+        assert [*family.item_views(result.items)]
 
 
 def test_results_of_1_0_0_open_whole_and_go_through_every_command(stored):

@@ -68,7 +68,8 @@ def reproduce_dutch(runner: Runner | None, data_dir: Path | None, model: str | N
         for number, (title, printed) in enumerate(TABLES.items(), 3)
     ]
     same = "the same, BERTje." if result.model == BERTJE else f"BERTje there, {result.model} here."
-    notes = ["These are different experiments, so the figures are not expected to match."]
+    notes = ["± is the distance to an interval's farther end. The files have both ends."]
+    notes += ["These are different experiments, so the figures are not expected to match."]
     print_tables(result, tables, notes + [f"  {n}" for n in (f"Model: {same}", *DIFFERENCES)])
     return tables
 

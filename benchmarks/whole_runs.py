@@ -2,6 +2,7 @@
 
     python -m benchmarks.whole_runs lm-eval openai-community/gpt2 [--limit 3]
     python -m benchmarks.whole_runs release openai-community/gpt2 --old COMMAND [--share 0.25]
+    python -m benchmarks.whole_runs pages openai-community/gpt2 --old COMMAND [--limit 2]
 
 COMMAND is `ellipsis-bench` in an environment that has 1.0.0.
 """
@@ -11,7 +12,6 @@ import contextlib
 import json
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 from benchmarks.inputs import variants
@@ -71,39 +71,42 @@ def default_run(command: Path, model: str, tasks: dict[str, int], share: float) 
     return total
 
 
-def beside_release(model: str, old: Path, share: float, pages: bool) -> None:
-    times: dict[str, list[float]] = {}
-    for command, tasks in ((COMMAND, OURS), (old, OLD)):
+def beside_release(model: str, old: Path, share: float) -> None:
+    ours, theirs = default_run(COMMAND, model, OURS, share), default_run(old, model, OLD, share)
+    print(f"default run: {ours:.0f} s against {theirs:.0f} s, {theirs / ours:.2f}x")
+
+
+def pages(model: str, old: Path, limit: int | None) -> None:
+    """`compare` and `leaderboard` read each release's bundled results, and `report` its own run."""
+    run, times = ["run", model, *["--limit", limit] * bool(limit)], {}
+    steps = {"compare": ["compare", model, OTHER], "leaderboard": ["leaderboard"], "first run": run}
+    for command in (COMMAND, old):
         with contextlib.chdir(tempfile.mkdtemp(dir=".")):
-            found = {"default run": default_run(command, model, tasks, share)}
-            seconds = partial(lambda *words: process(*words, repeats=2).seconds, command)
-            if pages and share == 1:
-                found["rerun"] = seconds("run", model)
-                found["report"] = seconds("report", model)
-                found["compare"] = seconds("compare", model, OTHER)
-                found["leaderboard"] = seconds("leaderboard")
-        for name, each in found.items():
-            times.setdefault(name, []).append(each)
+            for name, words in (steps | {"rerun": run, "report": ["report", model]}).items():
+                cost = process(command, *words, repeats=3 if name == "rerun" else 1)
+                times.setdefault(name, []).append(cost.seconds)
+    del times["first run"]
     for name, (ours, theirs) in times.items():
         print(f"{name}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.2f}x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("lm-eval", "release"))
+    parser.add_argument("part", choices=("lm-eval", "release", "pages"))
     parser.add_argument("model")
-    parser.add_argument("--limit", type=int, help="lm-eval: wordings of each family")
-    parser.add_argument("--old", type=Path, help="release: the command of 1.0.0")
+    parser.add_argument("--limit", type=int, help="lm-eval, pages: as for run")
+    parser.add_argument("--old", type=Path, help="release, pages: the command of 1.0.0")
     parser.add_argument("--share", type=float, default=1, help="release: of each task")
-    parser.add_argument("--pages", action="store_true", help="release: also a rerun and the pages")
     args = parser.parse_args()
     print(f"{args.model}, {hardware('cpu')}")
     old = args.old and args.old.absolute()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         if args.part == "lm-eval":
             beside_lm_eval(args.model, args.limit)
+        elif args.part == "release":
+            beside_release(args.model, old, args.share)
         else:
-            beside_release(args.model, old, args.share, args.pages)
+            pages(args.model, old, args.limit)
 
 
 if __name__ == "__main__":

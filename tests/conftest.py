@@ -105,6 +105,13 @@ def treebank(tmp_path_factory):
     return path
 
 
+@pytest.fixture
+def short_leaderboard(monkeypatch):
+    """One bundled model's results, since ranking them all takes ten seconds."""
+    folder = Path(__file__).parents[1] / "leaderboard" / "distilbert__distilgpt2"
+    monkeypatch.setattr("ellipsis_bench.reports.leaderboard.bundled_folder", lambda: folder)
+
+
 @pytest.fixture(autouse=True)
 def library_logging(monkeypatch):
     """The command line takes over the package's logger; each test starts without that."""

@@ -59,7 +59,7 @@ def test_training_is_the_same_with_it_and_its_results_make_a_curve(tmp_path, set
     saved = {r.model: r for r in map(eb.load_result, results.glob("*/*.json"))}
     assert len(set(logged.values())) == len(logged) >= 2
     assert logged == {s: saved[f"trial/step-{s}"].metrics["effect"]["value"] for s in logged}
-    eb.leaderboard(results, tmp_path / "site")
+    eb.leaderboard(results, tmp_path / "site", bundled=False)
     assert list(tmp_path.glob("site/**/english-causal-limit-1-*steps.pdf"))
 
 

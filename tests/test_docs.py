@@ -35,7 +35,9 @@ PARSED_ONLY = re.compile(
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_a_pages_examples_run_in_order_and_print(name, tmp_path, monkeypatch, capsys, no_upstream):
+def test_a_pages_examples_run_in_order_and_print(
+    name, tmp_path, monkeypatch, capsys, no_upstream, short_leaderboard
+):
     monkeypatch.chdir(tmp_path)
     with patch.dict(TASKS):
         exec(EXAMPLES[name], {"__name__": __name__})
@@ -43,7 +45,7 @@ def test_a_pages_examples_run_in_order_and_print(name, tmp_path, monkeypatch, ca
 
 
 @pytest.fixture
-def users_folder(tmp_path, monkeypatch, causal_folder, saved, no_upstream):
+def users_folder(tmp_path, monkeypatch, causal_folder, saved, no_upstream, short_leaderboard):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(saved, "results")
     for name in ("checkpoint-500", "checkpoint-1000"):

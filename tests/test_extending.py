@@ -127,6 +127,7 @@ def command(*arguments):
     return outcome.stdout
 
 
+@pytest.mark.usefixtures("short_leaderboard")
 def test_a_new_family_and_model_go_through_run_report_compare_and_leaderboard(capsys):
     [reader], [guesser] = (eb.evaluate(Rhymer(reads), language="de") for reads in (True, False))
     assert [result.metrics["treffer"]["value"] for result in (reader, guesser)] == [1, 0.5]

@@ -17,7 +17,7 @@ from ellipsis_bench.tasks.catalogue import task_of
 
 
 @pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch, no_upstream):
+def in_an_empty_folder(tmp_path, monkeypatch, no_upstream, short_leaderboard):
     monkeypatch.chdir(tmp_path)
 
 

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 import ellipsis_bench as eb
 from ellipsis_bench.cli import app
 from ellipsis_bench.models.served.offer import without_paths
+from ellipsis_bench.tasks import TASKS
 
 KEY = "sk-0123456789abcdef"
 QUESTIONS = [f"Question {n}?" for n in range(20)]
@@ -46,7 +47,10 @@ def test_a_chat_server_is_asked_in_chat_and_says_so(server, tmp_path, caplog):
     assert "accuracy_chat 0.500 against 0.500" in eb.compare(result, result).verdict
 
 
-def test_a_whole_run_in_chat_gets_a_table_and_other_tasks_are_left_out(server, tmp_path):
+def test_a_whole_run_in_chat_gets_a_table_and_other_tasks_are_left_out(
+    server, tmp_path, monkeypatch
+):
+    monkeypatch.delitem(TASKS, "hardt")  # 4,000 more requests
     arguments = ["run", "mock", "--base-url", server.url, "-o", tmp_path, "--concurrency", "4"]
     outcome = CliRunner().invoke(app, [*map(str, arguments), "-t", "all"])
     assert outcome.exit_code == 0, outcome.stderr

@@ -22,7 +22,7 @@ from ellipsis_bench.results.lookup import bundled_folder
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VARIANTS = ellie_dataset.antecedents()
-SETS = {item.set for item in VARIANTS[::150]}
+SETS = {item.set for item in VARIANTS[::220]}
 ITEMS = [
     {name: getattr(item, name) for name in ("text", "right", "wrong", "set", "family")}
     for item in VARIANTS

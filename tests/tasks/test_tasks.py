@@ -4,7 +4,7 @@ import torch
 import ellipsis_bench as eb
 import tiny
 from ellie_dataset import quintuplets, released_ellie, stored_outputs
-from ellipsis_bench.reproduce.ellie import print_reproduction
+from ellipsis_bench.reproduce.ellie_rows import print_rows
 from ellipsis_bench.running.jobs import prepare
 from ellipsis_bench.tasks import TASKS
 from ellipsis_bench.tasks.sources import Sources
@@ -95,10 +95,10 @@ def test_bert_gives_the_authors_outputs_and_a_difference_is_reported(data_dir, c
         *((item, output) for item, output in rows if item.group in groups), strict=True
     )
     assert [record["predictions"][0] for record in result.items] == [s.answer for s in stored]
-    assert print_reproduction(result, items, stored)
+    assert print_rows(result, items, stored)
     assert "elliptical scores: 40/40 within" in capsys.readouterr().out
     result.items[1]["score"] += 0.01
-    assert not print_reproduction(result, items, stored)
+    assert not print_rows(result, items, stored)
     assert "quintuplet 1, T-AT differs by 1.0e-02" in capsys.readouterr().out
 
 

@@ -34,9 +34,9 @@ def reproduce(
     data_dir: shared.DataDir = None,
     overwrite: shared.Overwrite = False,
 ) -> None:
-    """Print the two papers' tables beside ours, from bundled results, and write them as files.
+    """Print the tables of the ELLie paper and the Dutch paper beside ours, and write them as files.
 
-    An option that only a run can use implies --run.
+    They come from the bundled results. An option that only a run can use implies --run.
     """
     runs = run or dutch_model or output_dir or device or overwrite
     runner = Runner(output_dir or RESULTS, overwrite, ModelOptions(device=device)) if runs else None

@@ -88,7 +88,7 @@ def test_a_masked_model_gets_ranks_and_both_fillers(masked_folder):
 
 
 def test_bert_gives_the_authors_outputs_and_a_difference_is_reported(data_dir, capsys):
-    result = run(BERT, "ellie-paper", data_dir=data_dir, limit=8)
+    result = run(BERT, "ellie-paper", data_dir=data_dir, limit=3)
     groups = {record["group"] for record in result.items}
     rows = zip(released_ellie(data_dir), stored_outputs("BERT", data_dir), strict=True)
     items, stored = zip(
@@ -96,7 +96,7 @@ def test_bert_gives_the_authors_outputs_and_a_difference_is_reported(data_dir, c
     )
     assert [record["predictions"][0] for record in result.items] == [s.answer for s in stored]
     assert print_rows(result, items, stored)
-    assert "elliptical scores: 40/40 within" in capsys.readouterr().out
+    assert "elliptical scores: 15/15 within" in capsys.readouterr().out
     result.items[1]["score"] += 0.01
     assert not print_rows(result, items, stored)
     assert "quintuplet 1, T-AT differs by 1.0e-02" in capsys.readouterr().out

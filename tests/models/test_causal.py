@@ -7,6 +7,7 @@ import ellipsis_bench as eb
 import reference
 import tiny
 from ellipsis_bench.models import Decoding
+from ellipsis_bench.models.local.fast.forest import pack_rows
 from ellipsis_bench.models.local.forward.network import Network
 
 # An architecture, and whether its prefixes can be shared.
@@ -63,6 +64,20 @@ def test_scores_and_greedy_text_equal_the_plain_forward_pass(name):
         assert lm.complete(texts) == [
             reference.greedy(model, tokenizer, ids_of(t), 5) for t in texts
         ]
+
+
+@pytest.mark.parametrize("name", ["gpt2", "llama", "gpt_neox", "recurrent"])
+def test_the_last_layer_is_sparse_unless_it_needs_the_skipped_positions(name):
+    model_type, settings, attends = ARCHITECTURES[name]
+    lm = eb.load_model(tiny.causal(model_type, **settings), tokenizer=tiny.bpe())
+    assert ("sparse_last_layer" in lm.shortcuts) == attends
+
+
+def test_a_row_ends_where_the_next_repeats_least():
+    first, second = (1,) * 5, (2,) * 5
+    sequences = [(*first, 1), (*first, 2), (*second, 1), (*second, 2)]
+    assert list(pack_rows(sequences, 13)) == [(7, sequences[:2]), (7, sequences[2:])]
+    assert list(pack_rows(sequences, 14)) == [(14, sequences)]
 
 
 words = st.sampled_from(["Ann", "fed", "the", "cat", "dog", "Zoë", "hairdryer,", "too."])

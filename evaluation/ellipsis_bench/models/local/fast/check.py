@@ -119,6 +119,9 @@ class Trial:
         found = _grown(network, self._sequences)
         distance = _distance(found, self._expected)
         close = self._within_tolerance(distance)
+        if close and "sparse_last_layer" in network.shortcuts:
+            ends = _grown(network, self._sequences, first=-2)
+            close = self._within_tolerance(_distance(ends, self._expected[:, -2:]))
         if not (close and packs):
             return close
         # Rounding can hide a leak or a wrong position. The next two tests compare passes of one
@@ -142,16 +145,19 @@ class Trial:
         return _distance(same, own) <= TOLERANCE < _distance(spread, own)
 
 
-def _grown(network: Network, sequences: list[Ids]) -> Tensor:
-    """Each sequence's distributions, from a tree that branches and one that is padded."""
+def _grown(network: Network, sequences: list[Ids], first: int = 0) -> Tensor:
+    """Each sequence's distributions from its `first`, in a tree that branches and a padded one."""
     forest, shortcuts = Forest(), network.shortcuts
     found: dict[int, Tensor] = {}
     run: Callable[..., Any] = partial(plain_pass, network, forest)
     for length in (-1, None) if "tree_cache" in shortcuts else (None,):  # a cache takes two steps
-        paths = [forest.add(index // 2, ids[:length]) for index, ids in enumerate(sequences)]
+        paths = [
+            forest.add(index // 2, ids[:length])[first % len(ids) :]
+            for index, ids in enumerate(sequences)
+        ]
         if "prefix_tree" in shortcuts and not found:
             run = PackedPass(network, forest, packed_width(network), "tree_cache" in shortcuts)
-        for nodes, chunk in run(range(len(found), len(forest))):
+        for nodes, chunk in run(sorted({node for path in paths for node in path} - found.keys())):
             found.update(zip(nodes, chunk, strict=True))
     return torch.stack([torch.stack([found[node] for node in path]) for path in paths])
 

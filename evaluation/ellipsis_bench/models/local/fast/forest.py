@@ -1,11 +1,13 @@
 """Token sequences as prefix trees, one tree to a row of a batch."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from ellipsis_bench.models import shared_length
 from ellipsis_bench.models.local.tokenizer import Ids
 
 ROOT = -1
+ROOM_PER_REPEAT = 8  # a row leaves this many places empty to spare the next one a repeated token
 
 
 class Forest:
@@ -51,17 +53,21 @@ def pack_rows(sequences: Iterable[Ids], capacity: int) -> Iterator[tuple[int, li
     """Rows of sequences, each with its number of nodes.
 
     Sorted order puts shared prefixes side by side, so a sequence adds as many nodes as it does not
-    share with the one before it. A row that opens with a long sequence may exceed `capacity` by
-    that length, so that long texts can share a prefix too.
+    share with the one before it. A row repeats what it shares with the row before, so rows end
+    where that is little. One that opens with a long sequence may exceed `capacity` by that length,
+    so that long texts can share a prefix too.
     """
-    row: list[Ids] = []
-    size = 0
-    for ids in sorted(sequences):
-        added = len(ids) - shared_length(row[-1], ids) if row else len(ids)
-        if row and size + added > capacity + (len(row[0]) if 2 * len(row[0]) > capacity else 0):
-            yield size, row
-            row, size, added = [], 0, len(ids)
-        row.append(ids)
-        size += added
-    if row:
-        yield size, row
+    ordered = sorted(sequences)
+    shared = [0, *(shared_length(*pair) for pair in pairwise(ordered)), 0]
+    start = 0
+    while start < len(ordered):
+        size = len(ordered[start])
+        limit = capacity + (size if 2 * size > capacity else 0)
+        sizes = {start + 1: size}  # by where the row ends
+        for index in range(start + 1, len(ordered)):
+            if (size := size + len(ordered[index]) - shared[index]) > limit:
+                break
+            sizes[index + 1] = size
+        end = max(sizes, key=lambda end: sizes[end] - ROOM_PER_REPEAT * shared[end])
+        yield sizes[end], ordered[start:end]
+        start = end

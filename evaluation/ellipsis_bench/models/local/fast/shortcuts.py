@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 # Each is described in docs/performance.md.
 SHORTCUTS = {
-    "causal": ("sparse_head", "option_rows", "prefix_tree", "tree_cache"),
+    "causal": ("sparse_head", "option_rows", "prefix_tree", "tree_cache", "sparse_last_layer"),
     "masked": ("sparse_head", "option_rows", "sparse_last_layer"),
 }
 PREREQUISITES = {"tree_cache": "prefix_tree"}

@@ -22,7 +22,7 @@ from ellipsis_bench.models.local.precision import drop_mixed_precision
 Positions = tuple[Tensor, Tensor]  # rows and columns of a batch
 
 WHOLE_BATCH_LOGITS = 2**26  # where the head cannot be run apart from the body
-KEYS_AND_VALUES = re.compile(r"key|value|kv|\b[kv]_")
+KEYS_AND_VALUES = re.compile(r"key|value|kv|\b[kv]_|c_attn")
 
 
 class Network:
@@ -129,6 +129,8 @@ class _Sparse(nn.Module):
         self.layer, self._read = layer, read
 
     def forward(self, inputs: Tensor) -> Tensor:
+        if inputs.ndim != 3:
+            raise TypeError("This layer's input is not laid out by text and position.")
         [read] = self._read
         values = self.layer(_at(inputs, read))
         # If a skipped position does matter, NaN shows it where a zero could pass for rounding.

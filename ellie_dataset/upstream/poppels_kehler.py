@@ -1,8 +1,10 @@
 """The four rating experiments of Poppels and Kehler (2019)."""
 
 import warnings
+from pathlib import Path
 from typing import NamedTuple
 
+from ellie_dataset.upstream.parsed import parsed_once
 from ellie_dataset.upstream.pinned import DataDir, pinned_sources
 
 VOICE = "mismatch", {False: "match", True: "mismatch"}
@@ -29,11 +31,15 @@ class Judgement(NamedTuple):
 
 def judgements(experiment: int, data_dir: DataDir = None) -> list[Judgement]:
     """Without the fillers. No other column is kept: some hold participants' comments."""
+    source = pinned_sources()["poppels-kehler"]
+    path = source.path(f"data/expt-0{experiment}-clean-data.rds", data_dir)
+    rows = parsed_once([path, Path(__file__)], lambda: _read(experiment, path))
+    return [Judgement(*row) for row in rows]
+
+
+def _read(experiment: int, path: Path) -> list[Judgement]:
     import rdata  # noqa: PLC0415 (GPU hosts lack it)
 
-    path = pinned_sources()["poppels-kehler"].path(
-        f"data/expt-0{experiment}-clean-data.rds", data_dir
-    )
     with warnings.catch_warnings(action="ignore"):  # of R classes that it reads as plain tables
         frame = rdata.read_rds(path)
     found = [

@@ -14,6 +14,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 log = logging.getLogger(__name__)
@@ -38,6 +39,7 @@ STYLE: Any = {
     "lines.linewidth": 1.2,
     "text.parse_math": False,  # or a dollar sign in a name would start a formula
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+    "savefig.format": "svg",  # whose sizes of text the layout goes by
     "svg.hashsalt": "ellipsis-bench",  # with no date, the same results give the same bytes
 }
 UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -68,7 +70,8 @@ def plot(
     """The legend goes above the axes, where it can hide nothing, and the `source` below them."""
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        layout = ConstrainedLayoutEngine()
+        figure = Figure(figsize=(WIDTH, height), dpi=72, layout=layout)
         draw(*figure.subplots(ncols=panels, squeeze=False)[0])
         handles, labels = figure.axes[0].get_legend_handles_labels()
         if len(labels) >= legend_from:
@@ -76,12 +79,14 @@ def plot(
         if source:
             figure.supxlabel(textwrap.fill(source, SOURCE_WIDTH), fontsize=5.5, color=GREY)
         _find_fonts(figure, name)
+        # With a layout engine in place, each file would be drawn twice.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
         saved = {}
         for form, metadata in UNDATED.items():
             figure.savefig(
                 file := io.BytesIO(), format=form, metadata=metadata | {"Title": caption}
             )
-            figure.set_layout_engine("none")  # laying out is half the time, and once is enough
             saved[form] = file.getvalue()
     return Plot(name, caption, **saved)
 

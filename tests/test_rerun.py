@@ -11,8 +11,9 @@ import ellipsis_bench as eb
 RERUN = """
 import sys
 from ellipsis_bench.cli import app
-for command in (["run", sys.argv[1], "-t", "antecedents", "--limit", "1"], ["report"]):
-    app(command, standalone_mode=False)
+app(["run", sys.argv[1], "-t", "antecedents", "--limit", "1"], standalone_mode=False)
+assert "numpy" not in sys.modules
+app(["report"], standalone_mode=False)
 assert not {"torch", "transformers"} & sys.modules.keys()
 """
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.special
 
-from ellipsis_metrics.resampling import UNBOUNDED, Sample
+from ellipsis_metrics.resampling import UNBOUNDED, Array, Sample
 
 Cell = tuple[str, ...]  # a level of each factor
 SPLITS = 200
@@ -34,7 +34,7 @@ class Factorial:
 
     levels: Mapping[str, Sequence[str]]  # by factor
     items: Sequence[Hashable]
-    values: np.ndarray  # by item, then by cell in the order of `cells`
+    values: Array  # by item, then by cell in the order of `cells`
 
     @classmethod
     def of(

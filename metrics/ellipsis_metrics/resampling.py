@@ -10,11 +10,13 @@ __lazy_modules__ = ["numpy", "scipy.special"]
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Self, TypedDict
 
 import numpy as np
 import scipy.special
 
+type Array = np.ndarray  # an alias is lazy, where a dataclass's `np.ndarray` would import numpy
 Bounds = tuple[float, float]  # the least and the most that a metric can be
 Strata = Mapping[Any, Hashable]  # each group's stratum, where the design fixes the strata's sizes
 
@@ -43,10 +45,10 @@ class Sample:
     value: float
     n: int
     units: tuple[Any, ...]  # the groups
-    influence: np.ndarray  # the value minus the value without that group
-    contents: np.ndarray  # a fingerprint of each group's data, to see where two samples differ
+    influence: Array  # the value minus the value without that group
+    contents: Array  # a fingerprint of each group's data, to see where two samples differ
     size: float  # the effective number of groups, which is lower if their weights differ
-    strata: np.ndarray
+    strata: Array
     bounds: Bounds
     symmetric: bool = False  # whether its interval is Student's own, to go with a t-test
 
@@ -59,7 +61,8 @@ class Sample:
         bounds: Bounds = UNBOUNDED,
     ) -> Self:
         """From rows of (group, x, y, ...), and a function that takes the arrays x, y, ..."""
-        units, group, columns = _columns(observations)
+        groups, *fields = _transposed(observations)
+        (units, group), columns = _numbered(groups), [*map(np.array, fields)]
         value, size = float(function(*columns)), len(units)
         # Many groups are left out in random blocks, so that time grows linearly with their number.
         block = np.random.default_rng(0).permutation(size) % MAX_DELETIONS
@@ -83,7 +86,21 @@ class Sample:
 
         Unless `bounds` are given, it is taken for a share if every row's ratio is from 0 to 1.
         """
-        units, group, (numerators, denominators) = _columns(observations, float)
+        groups, numerators, denominators = _transposed(observations)
+        return cls.of_columns(groups, numerators, denominators, strata, bounds)
+
+    @classmethod
+    def of_columns(
+        cls,
+        groups: Sequence[Hashable],
+        numerators: Any,
+        denominators: Any,
+        strata: Strata | None = None,
+        bounds: Bounds | None = None,
+    ) -> Self:
+        """As `of_ratios`, from a sequence or an array for each field."""
+        units, group = _numbered(groups)
+        numerators, denominators = np.array([numerators, denominators], float)
         is_share = ((numerators >= 0) & (numerators <= denominators)).all()
         above, below = np.bincount(group, numerators), np.bincount(group, denominators)
         value, rest = float(above.sum() / (below.sum() or 1)), below.sum() - below
@@ -106,7 +123,8 @@ class Sample:
         bounds: Bounds | None = None,
     ) -> Self:
         """From (group, value)."""
-        return cls.of_ratios(((group, value, 1) for group, value in observations), strata, bounds)
+        groups, values = _transposed(observations)
+        return cls.of_columns(groups, values, np.ones(len(values)), strata, bounds)
 
 
 def estimate(observations: Iterable[tuple[Hashable, float]]) -> Estimate:
@@ -163,22 +181,19 @@ def _wilson(share: float, size: float) -> Bounds:
     return max((centre - margin) / (1 + pull), 0), min((centre + margin) / (1 + pull), 1)
 
 
-def _columns(
-    observations: Iterable[Sequence[Any]], dtype: type | None = None
-) -> tuple[tuple[Any, ...], np.ndarray, list[np.ndarray]]:
-    """The groups in order of appearance, the number of each row's group, and the other fields."""
-    if not (rows := list(observations)):
+def _transposed(observations: Iterable[Sequence[Any]]) -> list[tuple[Any, ...]]:
+    if not (columns := list(zip(*observations, strict=True))):
         raise ValueError("There are no observations to estimate from.")
-    groups, *columns = zip(*rows, strict=True)
-    return tuple(dict.fromkeys(groups)), _numbered(groups), [np.array(c, dtype) for c in columns]
+    return columns
 
 
 def _stratum_ids(units: Sequence[Any], strata: Strata | None) -> np.ndarray:
     """Strata are ignored if one has a single group, and so no variance. That widens intervals."""
-    ids = _numbered(strata[unit] if strata else None for unit in units)
+    _, ids = _numbered([*map(strata.__getitem__, units)] if strata else [None] * len(units))
     return ids if np.bincount(ids).min() > 1 else np.zeros_like(ids)
 
 
-def _numbered(labels: Iterable[Hashable]) -> np.ndarray:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+def _numbered(labels: Sequence[Hashable]) -> tuple[tuple[Any, ...], np.ndarray]:
+    """The distinct labels in order of appearance, and each label's place among them."""
+    numbers = dict(zip(dict.fromkeys(labels), count()))
+    return tuple(numbers), np.fromiter(map(numbers.__getitem__, labels), int, len(labels))

@@ -98,7 +98,7 @@ def load_result(
         # Hashed line by line, so that a checkout that changes line endings does no harm.
         if hashlib.sha256(b"\n".join([*lines, b""])).hexdigest() != summary.pop("items_sha256"):
             raise ValueError("its items are not the ones that it was saved with")
-        return Result(**summary, items=[json.loads(line) for line in lines], path=path)
+        return Result(**summary, items=json.loads(b"[%b]" % b",".join(lines)), path=path)
     except BenchError:
         raise
     except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:

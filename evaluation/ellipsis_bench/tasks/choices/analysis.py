@@ -1,9 +1,13 @@
 """From each variant's margins to the metrics. Families weigh equally, and wordings are sampled."""
 
+__lazy_modules__ = ["numpy"]
+
 from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any
+
+import numpy as np
 
 from ellie_dataset.antecedents.variants import FORM, MEANING
 from ellipsis_bench.results.result import Record, split
@@ -82,7 +86,7 @@ def _metrics(records: Sequence[Record]) -> dict[str, Sample]:
     """A part of the items gets names of its own, so that it cannot pass for the whole."""
     found: dict[str, Sample] = {}
     for suffix, margin in MARGINS.items():
-        scored = _scored(records, margin)
+        scored = _scored(records, margin) if margin in records[0] else []
         if len(scored) == len(records):
             found |= {name + suffix: sample for name, sample in _of(records, margin).items()}
         elif scored and margin == "margin":
@@ -99,7 +103,7 @@ def _of_part(records: Sequence[Record], scored: Sequence[Record]) -> dict[str, S
 def _scored(records: Sequence[Record], margin: str) -> list[Record]:
     """Whole sets alone: only within a set does a constant answer get half."""
     lacking = {SET(record) for record in records if record.get(margin) is None}
-    return [record for record in records if SET(record) not in lacking]
+    return [record for record in records if SET(record) not in lacking] if lacking else [*records]
 
 
 def _of(records: Sequence[Record], margin: str) -> dict[str, Sample]:
@@ -130,6 +134,7 @@ def _sets(records: Sequence[Record]) -> list[Record]:
 def _mean(
     rows: Sequence[Record], value: Callable[[Record], float], bounds: Bounds = SHARE
 ) -> Sample:
-    sizes = Counter(row["family"] for row in rows)
-    weighted = ((r["group"], value(r) / sizes[r["family"]], 1 / sizes[r["family"]]) for r in rows)
-    return Sample.of_ratios(weighted, {row["group"]: row["family"] for row in rows}, bounds)
+    groups, families = ([row[name] for row in rows] for name in ("group", "family"))
+    sizes = np.array([*map(Counter(families).get, families)])
+    strata = dict(zip(groups, families, strict=True))
+    return Sample.of_columns(groups, [*map(value, rows)] / sizes, 1 / sizes, strata, bounds)

@@ -84,6 +84,12 @@ def test_a_kernel_that_is_wrong_is_dropped(monkeypatch):
     assert lm.score("Bo did too.")[0].total == pytest.approx(expected.total, abs=1e-4)
 
 
+def test_our_gelu_is_the_same_function_over_its_whole_range():
+    inputs = torch.cat([torch.linspace(-20, 20, 4001), torch.tensor([-1e30, -1e4, 1e4, 1e30])])
+    expected = torch.nn.functional.gelu(inputs.double(), approximate="tanh").float()
+    torch.testing.assert_close(kernels.TanhGELU()(inputs), expected, rtol=1e-6, atol=1e-6)
+
+
 def test_rounding_noise_does_not_cost_a_model_its_shortcuts():
     lm = eb.load_model(tiny.causal("llama"), tokenizer=tiny.bpe(), dtype="bfloat16")
     assert {"sparse_head", "prefix_tree", "tree_cache"} <= set(lm.shortcuts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import cache
-from math import inf
+from math import inf, pi, sqrt
 from typing import Any
 
 import torch
@@ -29,11 +29,22 @@ class OneDNNLinear(nn.Module):
         return kernel(inputs, self._matrix, self.bias)
 
 
+class TanhGELU(nn.Module):
+    """GPT-2's activation, which transformers spells as eight passes over memory."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not inputs.is_cpu or inputs.dtype != torch.float32:
+            return nn.functional.gelu(inputs, approximate="tanh")
+        # (1 + tanh(u)) / 2 is sigmoid(2u), which a processor computes in half the time.
+        scale = inputs.new_tensor(sqrt(8 / pi))
+        factor = torch.addcmul(scale, inputs, inputs, value=0.044715 * sqrt(8 / pi))
+        return factor.mul_(inputs).sigmoid_().mul_(inputs)
+
+
 def swap_kernels(model: nn.Module, shortcuts: Collection[str]) -> None:
     if "fused_gelu" in shortcuts:
-        # transformers spells GPT-2's activation as eight passes over memory; torch needs one.
         spelled_out = (NewGELUActivation, FastGELUActivation)
-        swap(model, lambda layer: nn.GELU("tanh") if type(layer) in spelled_out else layer)
+        swap(model, lambda layer: TanhGELU() if type(layer) in spelled_out else layer)
     if "onednn" in shortcuts:
         # oneDNN is slow on GPT-2's layout, which is worth changing only if it gets all the work.
         types = LINEAR_TYPES if onednn_rows() == inf else (nn.Linear,)

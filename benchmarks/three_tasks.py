@@ -25,6 +25,7 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--task", choices=("ellie", "quintuplets"), default="ellie")
+    parser.add_argument("--complete-only", action="store_true")
     args = parser.parse_args()
     rows = items(args.task)
     sentences = [text for row in rows for text in (row.sentence, row.overt_sentence) if text]
@@ -32,18 +33,23 @@ def main() -> None:
     short = [row.short_prompt for row in rows if row.short_prompt]
 
     lm = eb.load_model(args.model, device=args.device)
-    ours, [result] = timed(partial(eb.evaluate, lm, args.task, output_dir=None))
-    completing, completed = timed(partial(lm.complete, prompts))
     print(f"{args.model}, {args.task}, {hardware(args.device)}")
-
-    score, generate = (
-        minicons(args.model, "causal", args.device),
-        generator(args.model, args.device),
-    )
-    size = best_batch_size(score, sentences[:SAMPLE], LEAST)
-    scoring, totals = timed(partial(score, sentences, size))
+    completing, completed = timed(partial(lm.complete, prompts))
+    generate = generator(args.model, args.device)
     size = best_batch_size(partial(generate, **GREEDY), prompts[:SAMPLE], LEAST)
     greedy, continued = timed(partial(generate, prompts, size, **GREEDY))
+    same = sum(a.split() == b.split() for a, b in zip(completed, continued, strict=True))
+    print(
+        f"complete: {completing:.1f} s against {greedy:.1f} s, {greedy / completing:.2f}x; "
+        f"{same} of {len(prompts)} continuations are the same"
+    )
+    if args.complete_only:
+        return
+
+    ours, [result] = timed(partial(eb.evaluate, lm, args.task, output_dir=None))
+    score = minicons(args.model, "causal", args.device)
+    texts = best_batch_size(score, sentences[:SAMPLE], LEAST)
+    scoring, totals = timed(partial(score, sentences, texts))
     greedy_short, _ = timed(partial(generate, short, size, **GREEDY))
     sampled, _ = timed(partial(generate, prompts + short, size // 2, **SAMPLED))
 
@@ -52,14 +58,11 @@ def main() -> None:
         abs(total_of[row.sentence] - record["total"]) / len(record["logprobs"])
         for row, record in zip(rows, result.items, strict=True)
     )
-    same = sum(a.split() == b.split() for a, b in zip(completed, continued, strict=True))
     theirs = scoring + greedy + greedy_short + sampled
     print(
         f"three tasks: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.2f}x (scoring "
         f"{scoring:.1f}, greedy {greedy + greedy_short:.1f}, sampling {sampled:.1f}); "
-        f"largest difference {gap:.1e} a token\n"
-        f"complete: {completing:.1f} s against {greedy:.1f} s, {greedy / completing:.2f}x; "
-        f"{same} of {len(prompts)} continuations are the same"
+        f"largest difference {gap:.1e} a token"
     )
     check_agreement(gap)
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.whole_runs lm-eval openai-community/gpt2 [--limit 3]
     python -m benchmarks.whole_runs release openai-community/gpt2 --old COMMAND [--share 0.25]
-    python -m benchmarks.whole_runs pages openai-community/gpt2 --old COMMAND [--limit 2]
+    python -m benchmarks.whole_runs pages openai-community/gpt2 --old COMMAND [--results DIR]
 
 COMMAND is `ellipsis-bench` in an environment that has 1.0.0.
 """
@@ -35,17 +35,8 @@ def beside_lm_eval(model: str, limit: int | None) -> None:
     size = best_batch_size(lm_eval(model, "causal", "cpu"), sample, 8)
     ours = process(COMMAND, "run", model, "-t", "antecedents", *["--limit", limit] * bool(limit))
     theirs = process(
-        *(
-            sys.executable,
-            "-m",
-            "lm_eval",
-            "--model",
-            "hf",
-            "--device",
-            "cpu",
-            "--batch_size",
-            size,
-        ),
+        *(sys.executable, "-m", "lm_eval", "--model", "hf"),
+        *("--device", "cpu", "--batch_size", size),
         *("--model_args", f"pretrained={model},dtype=float32", "--tasks", "antecedents"),
         *("--include_path", ".", "--output_path", "theirs"),
     )
@@ -76,17 +67,29 @@ def beside_release(model: str, old: Path, share: float) -> None:
     print(f"default run: {ours:.0f} s against {theirs:.0f} s, {theirs / ours:.2f}x")
 
 
-def pages(model: str, old: Path, limit: int | None) -> None:
-    """`compare` and `leaderboard` read each release's bundled results, and `report` its own run."""
-    run, times = ["run", model, *["--limit", limit] * bool(limit)], {}
-    steps = {"compare": ["compare", model, OTHER], "leaderboard": ["leaderboard"], "first run": run}
-    for command in (COMMAND, old):
+def pages(model: str, old: Path, limit: int | None, results: Path | None) -> None:
+    """Each release reads its own bundled results and its own run, and then both read `results`."""
+    run = ["run", model, *["--limit", limit] * bool(limit)]
+    steps = {
+        "compare, bundled": ["compare", model, OTHER, "--results-dir", "none", "-o", "a"],
+        "leaderboard, bundled": ["leaderboard"],
+        "rerun": run,
+        "report on that run": ["report", model],
+    }
+    if results:
+        same = ["--results-dir", results]
+        steps |= {
+            "report, same results": ["report", model, *same],
+            "compare, same results": ["compare", model, OTHER, *same, "-o", "b"],
+            "leaderboard, same results": ["leaderboard", "--no-bundled", results],
+        }
+
+    def seconds(command: Path) -> list[float]:
         with contextlib.chdir(tempfile.mkdtemp(dir=".")):
-            for name, words in (steps | {"rerun": run, "report": ["report", model]}).items():
-                cost = process(command, *words, repeats=3 if name == "rerun" else 1)
-                times.setdefault(name, []).append(cost.seconds)
-    del times["first run"]
-    for name, (ours, theirs) in times.items():
+            process(command, *run)
+            return [process(command, *words, repeats=2).seconds for words in steps.values()]
+
+    for name, ours, theirs in zip(steps, seconds(COMMAND), seconds(old), strict=True):
         print(f"{name}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.2f}x")
 
 
@@ -97,16 +100,17 @@ def main() -> None:
     parser.add_argument("--limit", type=int, help="lm-eval, pages: as for run")
     parser.add_argument("--old", type=Path, help="release, pages: the command of 1.0.0")
     parser.add_argument("--share", type=float, default=1, help="release: of each task")
+    parser.add_argument("--results", type=Path, help="pages: a folder that 1.0.0 wrote")
     args = parser.parse_args()
     print(f"{args.model}, {hardware('cpu')}")
-    old = args.old and args.old.absolute()
+    old, results = (path and path.absolute() for path in (args.old, args.results))
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         if args.part == "lm-eval":
             beside_lm_eval(args.model, args.limit)
         elif args.part == "release":
             beside_release(args.model, old, args.share)
         else:
-            pages(args.model, old, args.limit)
+            pages(args.model, old, args.limit, results)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,9 @@ def trained(folder, callback=None, **settings):
 
 
 @pytest.mark.parametrize("settings", [{}, {"activation_checkpointing": True, "bf16": True}])
-def test_training_is_the_same_with_it_and_its_results_make_a_curve(tmp_path, settings):
+def test_training_is_the_same_with_it_and_its_results_make_a_curve(
+    tmp_path, settings, short_leaderboard
+):
     results = tmp_path / "results"
     plain, draws = trained(tmp_path / "plain", **settings)
 
@@ -59,7 +61,7 @@ def test_training_is_the_same_with_it_and_its_results_make_a_curve(tmp_path, set
     saved = {r.model: r for r in map(eb.load_result, results.glob("*/*.json"))}
     assert len(set(logged.values())) == len(logged) >= 2
     assert logged == {s: saved[f"trial/step-{s}"].metrics["effect"]["value"] for s in logged}
-    eb.leaderboard(results, tmp_path / "site", bundled=False)
+    eb.leaderboard(results, tmp_path / "site")
     assert list(tmp_path.glob("site/**/english-causal-limit-1-*steps.pdf"))
 
 

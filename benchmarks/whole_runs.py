@@ -79,7 +79,6 @@ def pages(model: str, old: Path, limit: int | None, results: Path | None) -> Non
     if results:
         same = ["--results-dir", results]
         steps |= {
-            "report, same results": ["report", model, *same],
             "compare, same results": ["compare", model, OTHER, *same, "-o", "b"],
             "leaderboard, same results": ["leaderboard", "--no-bundled", results],
         }

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import socket
@@ -25,6 +26,8 @@ os.environ["HF_HUB_ETAG_TIMEOUT"] = "86400"
 # Each worker has a core. This too must be set before torch is imported.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
+
+gc.set_threshold(50_000, 20, 100)  # as the command does: torch makes a million lasting objects
 
 DATA = os.environ.get("ELLIPSIS_BENCH_DATA")
 

@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 import ellipsis_bench as eb
 from ellipsis_bench.cli import app
 from ellipsis_bench.hub.eval_results import eval_results, eval_yaml
+from ellipsis_bench.reports.citation import version_to_cite
+from ellipsis_bench.results.lookup import bundled_folder
 
 
 @pytest.fixture(scope="module")
@@ -59,3 +61,10 @@ def test_eval_results_are_read_back_by_the_hubs_parser(result):
         eval_results([whole, replace(whole, model="other")], "lab")
     outcome = CliRunner().invoke(app, ["eval-results", str(result.path), "--owner", "lab"])
     assert "--limit" in outcome.stderr
+
+
+def test_a_bundled_result_is_cited_by_the_release_that_ships_it():
+    [path] = bundled_folder().glob("openai-community__gpt2/antecedents-*.json")
+    result = replace(eb.load_result(path), environment={"libraries": {"ellipsis-bench": "0.9"}})
+    assert version_to_cite(result) == eb.__version__
+    assert version_to_cite(replace(result, path=None)) == "0.9"

@@ -10,7 +10,7 @@ from ellipsis_bench.cli import shared
 lazy from ellipsis_bench.hub.eval_results import eval_results as as_eval_results
 lazy from ellipsis_bench.hub.export import export as export_datasets
 lazy from ellipsis_bench.hub.publish import publish as publish_all
-lazy from ellipsis_bench.reports.citation import bibtex, made_by, methods_sentence, pinned
+lazy from ellipsis_bench.reports.citation import bibtex, methods_sentence, pinned, version_to_cite
 lazy from ellipsis_bench.results.lookup import find_results
 lazy from ellipsis_bench.tasks.catalogue import TASKS, find_tasks
 lazy from ellipsis_bench.version import __version__
@@ -67,7 +67,7 @@ def cite(
     used = [*map(pinned, loaded), *((task.name, task.version, task.data_hash) for task in named)]
     for result in loaded:
         typer.echo(f"% {methods_sentence(result)}\n")
-    typer.echo(bibtex(used, made_by(loaded[0]) if loaded else __version__))
+    typer.echo(bibtex(used, version_to_cite(loaded[0]) if loaded else __version__))
 
 
 def eval_results(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ellipsis_bench.results.lookup import is_bundled
 from ellipsis_bench.results.result import Result
 from ellipsis_bench.tasks import TASKS
 from ellipsis_bench.version import YEAR, __version__
@@ -42,6 +43,11 @@ def bibtex(tasks: Sequence[tuple[str, int, str]], version: str = __version__) ->
 def made_by(result: Result) -> str:
     """The version that computed the result, which need not be the installed one."""
     return str(result.environment["libraries"]["ellipsis-bench"])
+
+
+def version_to_cite(result: Result) -> str:
+    """A bundled result is cited by the release that ships it, since it was computed before that."""
+    return __version__ if is_bundled(result) else made_by(result)
 
 
 def methods_sentence(result: Result) -> str:

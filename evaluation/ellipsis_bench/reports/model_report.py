@@ -7,7 +7,7 @@ from typing import Any
 
 from ellipsis_bench.errors import BenchError
 from ellipsis_bench.paths import REPORTS, RESULTS, Folder
-from ellipsis_bench.reports.citation import bibtex, made_by, pinned
+from ellipsis_bench.reports.citation import bibtex, pinned, version_to_cite
 from ellipsis_bench.reports.figures import DrawnFigure, draw_figure
 from ellipsis_bench.reports.output import manifest_name, write_folder
 from ellipsis_bench.reports.pages import page
@@ -84,7 +84,7 @@ def _files(results: Sequence[Result], data_dir: Folder | None) -> dict[str, byte
         labels=2,
         source=source,
     )
-    references = bibtex([*map(pinned, results)], made_by(results[0]))
+    references = bibtex([*map(pinned, results)], version_to_cite(results[0]))
     files = summary.files()
     for section in sections:
         files |= section.metrics.files() | section.data

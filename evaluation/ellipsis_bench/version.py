@@ -1,3 +1,3 @@
-__version__ = "2.0.0.dev0"
+__version__ = "2.0.0"
 YEAR = 2027
 TAG = f"v{__version__}"  # of every repository that `publish` uploads

@@ -59,7 +59,7 @@ SMALL = {
     "num_experts_per_tok moe_k moe_topk top_k_experts": 2,
     "n_group topk_group n_groups mamba_n_groups mamba_ngroups first_k_dense_replace": 1,
     "num_kv_shared_layers pad_token_id pad_index": 0,
-    "sliding_window window_size attention_chunk_size local_attention"
+    "sliding_window window_size attention_chunk_size local_attention attention_window"
     " attention_window_size index_topk keep_window_size sliding_window_size": WINDOW,
     # With few heads, sparse attention's scores tie at zero, and ties break by text length.
     "index_n_heads": 32,

@@ -27,7 +27,9 @@ os.environ["HF_HUB_ETAG_TIMEOUT"] = "86400"
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
 
-gc.set_threshold(50_000, 20, 100)  # as the command does: torch makes a million lasting objects
+# As in the command's main, which gives the reasons.
+gc.set_threshold(50_000, 20, 100)
+bytes(31 * 2**20)
 
 DATA = os.environ.get("ELLIPSIS_BENCH_DATA")
 

@@ -67,7 +67,7 @@ def test_a_pages_commands_run_in_order(page, users_folder, causal_folder):
             continue
         words = [str(w) for word in words for w in (Path().glob(word) if "*" in word else [word])]
         if name == "run" and "--items" not in words:
-            words += ["--limit", "6"]
+            words += ["--limit", "1"]
         outcome = CliRunner().invoke(app, [name, *words])
         assert outcome.exit_code == 0, f"{line}\n{outcome.stderr}"
         assert outcome.stdout

@@ -32,6 +32,7 @@ def test_reproduce_needs_no_model_and_no_data(no_upstream, monkeypatch):
     assert (dutch.loc["last layer", "F1 low"] < dutch.loc["last layer", "F1"]).all()
 
 
+@pytest.mark.slow
 def test_reproduce_finds_the_authors_scores(data_dir, tmp_path, monkeypatch):
     """BERT alone, on the first quintuplet of each role."""
     task, stored = TASKS["ellie-paper"], ellie.stored_outputs

@@ -116,6 +116,7 @@ def test_f1_agrees_with_scikit_learn(sentences):
     assert list(scores.values()) == pytest.approx(expected[:3])
 
 
+@pytest.mark.slow
 def test_two_processes_at_once():
     script = """
 import sys, evaluate

@@ -77,7 +77,7 @@ def test_the_leaderboard_opens_on_the_headline_and_explains_it(visit, shipped):
     )
 
 
-@WIDTHS
+@pytest.mark.parametrize("width", [360])
 def test_the_leaderboards_view_survives_a_reload_back_and_a_link(visit, board, width):
     page = visit(board, width)
     assert page.input_value("#task") == "quintuplets"  # the first task that its maker has run

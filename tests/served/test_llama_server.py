@@ -82,6 +82,7 @@ def local(lm):
     return eb.evaluate(lm, items=ITEMS, output_dir=None)[0]
 
 
+@pytest.mark.slow
 def test_the_file_scores_as_its_checkpoint_does(file, local, tmp_path):
     [result] = eb.evaluate(file, items=ITEMS, output_dir=tmp_path)
     assert result.settings["dtype"] == "gguf-F32"

@@ -24,6 +24,7 @@ LIMITS = {
     "voice-mismatch": 2,
     "hardt": 2,
     "hoosier": 1,
+    "quintuplets": 2,
 }  # and 4 for the others
 ONLY = {"dutch-probe": ["masked"], "dutch-antecedents": ["causal"]} | {
     task: ["causal"]

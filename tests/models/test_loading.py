@@ -7,7 +7,6 @@ import transformers
 import ellipsis_bench as eb
 import tiny
 from ellipsis_bench.models.local.fast import kernels
-from ellipsis_bench.models.local.fast.shortcuts import SHORTCUTS
 
 
 def test_the_kind_comes_from_the_checkpoint(causal_folder, masked_folder, tmp_path):
@@ -80,7 +79,8 @@ def test_a_kernel_that_is_wrong_is_dropped(monkeypatch):
     monkeypatch.setattr(kernels, "onednn_rows", lambda: float("inf"))
     monkeypatch.setattr(kernels, "_onednn_linear", lambda x, w, b: x @ w.t() * 1.01)
     lm = eb.load_model(model, tokenizer=tiny.bpe())
-    assert lm.shortcuts == [*SHORTCUTS["causal"], "fused_gelu"]
+    shared = ["sparse_head", "option_rows", "prefix_tree", "tree_cache", "sparse_last_layer"]
+    assert lm.shortcuts == [*shared, "fused_gelu"]
     assert lm.score("Bo did too.")[0].total == pytest.approx(expected.total, abs=1e-4)
 
 
